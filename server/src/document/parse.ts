@@ -1,0 +1,90 @@
+import type { Encoding } from '../encoding';
+import { parseDotenv } from './dotenv';
+import { parseIni } from './ini';
+import { parseJson } from './json';
+import { LimitExceeded, LIMITS, tooDeep } from './limits';
+import type { Document, Format, Problem, Syntax } from './model';
+import { parseYaml } from './yaml';
+
+export interface ParseOptions {
+  readonly format?: Format;
+  readonly encoding?: Encoding;
+}
+
+/** Never throws: what cannot be read comes back as problems. */
+export function parse(path: string, text: string, options: ParseOptions = {}): Document {
+  const { encoding = 'utf-8', format = formatOf(path, text) } = options;
+  const syntax = encoding === 'invalid' && format !== 'binary' ? unreadable(badEncoding(text)) : read(format, text);
+  return { path, text, encoding, format, ...syntax, problems: syntax.problems.slice(0, LIMITS.problems) };
+}
+
+/** Parses changed text as its earlier version was parsed. */
+export function reparse(document: Document, text: string): Document {
+  return parse(document.path, text, document);
+}
+
+/** The format that sops takes a file name for. */
+export function formatOfName(path: string): Format {
+  if (/\.ya?ml$/.test(path)) return 'yaml';
+  if (path.endsWith('.json')) return 'json';
+  if (path.endsWith('.env')) return 'dotenv';
+  return path.endsWith('.ini') ? 'ini' : 'binary';
+}
+
+/** Names prove nothing once a file is encrypted, since sops can be told any format, so its metadata is asked too. */
+function formatOf(path: string, text: string): Format {
+  const named = formatOfName(path);
+  if (named === 'yaml' || named === 'json') return named;
+  if (isJsonEnvelope(text)) return /^\s*\{\s*"data":\s*"[^"]*",\s*"sops"/.test(text) ? 'binary' : 'json';
+  if (named !== 'binary' || !text.includes('ENC[') || isProseOrTemplate(path)) return named;
+  if (/^sops_mac=ENC\[/m.test(text)) return 'dotenv';
+  if (/^\[sops\]\r?$/m.test(text) && /^mac *= *ENC\[/m.test(text)) return 'ini';
+  return /^sops:\r?$/m.test(text) && /^ +mac: ENC\[/m.test(text) && parsesCleanly(text) ? 'yaml' : 'binary';
+}
+
+function isProseOrTemplate(path: string): boolean {
+  return /\.(md|mdx|markdown|rst|adoc|html|j2|jinja2?|tmpl|tpl|gotmpl|patch|diff)$/i.test(path);
+}
+
+function isJsonEnvelope(text: string): boolean {
+  return /^\s*\{\s*"/.test(text) && /"sops":\s*\{/.test(text) && text.includes('"ENC[');
+}
+
+// Source code and notes can quote a whole encrypted file.
+function parsesCleanly(text: string): boolean {
+  return read('yaml', text).problems.length === 0;
+}
+
+function read(format: Format, text: string): Syntax {
+  try {
+    switch (format) {
+      case 'yaml':
+        return parseYaml(text);
+      case 'json':
+        return parseJson(text);
+      case 'dotenv':
+        return parseDotenv(text);
+      case 'ini':
+        return parseIni(text);
+      case 'binary':
+        return isJsonEnvelope(text) ? parseJson(text) : { roots: [], comments: [], problems: [] };
+    }
+  } catch (error) {
+    // The libraries recurse, so a RangeError is a stack overflow.
+    const limit = error instanceof RangeError ? tooDeep() : error;
+    const span = { start: 0, end: 0 };
+    if (limit instanceof LimitExceeded) return unreadable({ kind: 'limit', span, message: limit.message });
+    return unreadable({ kind: 'syntax', span, message: `It cannot be parsed as ${format}.` });
+  }
+}
+
+function unreadable(problem: Problem): Syntax {
+  return { roots: [], comments: [], problems: [problem] };
+}
+
+function badEncoding(text: string): Problem {
+  const nul = text.indexOf('\0');
+  const start = nul >= 0 ? nul : Math.max(0, text.search(/[\x80-\xff]/));
+  const cause = nul >= 0 ? 'holds NUL bytes, as UTF-16 without a byte order mark does' : 'is not valid UTF-8';
+  return { kind: 'encoding', span: { start, end: start + 1 }, message: `It ${cause}. Save it as UTF-8.` };
+}

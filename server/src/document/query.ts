@@ -1,0 +1,106 @@
+// Reading the tree. Every function looks through aliases, and gives nothing for a node of the wrong shape.
+import type { Address, AliasNode, Document, Entry, MapNode, Node, Path, ScalarNode, Span } from './model';
+
+const INDEX_FROM = 16;
+const indexes = new WeakMap<MapNode, Map<string, Entry>>();
+
+export function resolveAlias(node: Node): AliasNode['target'] {
+  return node.kind === 'alias' ? node.target : node;
+}
+
+export function entriesOf(node: Node | undefined): readonly Entry[] {
+  const target = node && resolveAlias(node);
+  return target?.kind === 'map' ? target.entries : [];
+}
+
+export function itemsOf(node: Node | undefined): readonly Node[] {
+  const target = node && resolveAlias(node);
+  return target?.kind === 'list' ? target.items : [];
+}
+
+/** The first entry of that name as written: `<<` is an ordinary key here, as it is to sops. */
+export function entryOf(node: Node | undefined, name: string): Entry | undefined {
+  const map = node && resolveAlias(node);
+  if (map?.kind !== 'map') return undefined;
+  if (map.entries.length < INDEX_FROM) return map.entries.find((entry) => entry.key.value === name);
+  let index = indexes.get(map);
+  if (!index) indexes.set(map, (index = new Map(map.entries.toReversed().map((entry) => [entry.key.value, entry]))));
+  return index.get(name);
+}
+
+/** The entries as Kubernetes sees them, with those of `<<` merged in. */
+export function mergedEntriesOf(node: Node | undefined): readonly Entry[] {
+  const merge = entryOf(node, '<<');
+  if (!merge) return entriesOf(node);
+  const own = entriesOf(node).filter((entry) => entry !== merge);
+  const inherited = [merge.value, ...itemsOf(merge.value)].flatMap(mergedEntriesOf);
+  const seen = new Set<string>();
+  return [...own, ...inherited].filter(({ key }) => !seen.has(key.value) && seen.add(key.value));
+}
+
+/** The node at the end of `path`. It may itself be an alias. */
+export function nodeAt(node: Node | undefined, ...path: Path): Node | undefined {
+  let current = node;
+  for (const step of path) current = typeof step === 'number' ? itemsOf(current)[step] : entryOf(current, step)?.value;
+  return current;
+}
+
+export function scalarAt(node: Node | undefined, ...path: Path): ScalarNode | undefined {
+  const found = nodeAt(node, ...path);
+  const target = found && resolveAlias(found);
+  return target?.kind === 'scalar' ? target : undefined;
+}
+
+/** The scalar's text, whatever its type; undefined for null. */
+export function textAt(node: Node | undefined, ...path: Path): string | undefined {
+  const scalar = scalarAt(node, ...path);
+  return scalar && !isNull(scalar) ? scalar.value : undefined;
+}
+
+export function isNull(node: Node): boolean {
+  const target = resolveAlias(node);
+  if (target.kind !== 'scalar' || target.style !== 'plain') return false;
+  return target.tag ? target.tag.name === '!!null' : /^(|~|null|Null|NULL)$/.test(target.value);
+}
+
+export function lookup(document: Document, { root, path }: Address): Node | undefined {
+  return nodeAt(document.roots[root], ...path);
+}
+
+export interface Leaf extends Address {
+  readonly scalar: ScalarNode;
+  /** The key that the scalar stands directly under; none for a list item. */
+  readonly key: ScalarNode | undefined;
+  /** The outermost alias that leads here, if the scalar is written elsewhere. */
+  readonly alias: AliasNode | undefined;
+}
+
+/** Every scalar value in file order, with aliases expanded. */
+export function leavesOf(document: Document): Leaf[] {
+  const leaves: Leaf[] = [];
+  const visit = (node: Node, root: number, path: Path, key?: ScalarNode, alias?: AliasNode): void => {
+    if (node.kind === 'alias') visit(node.target, root, path, key, alias ?? node);
+    else if (node.kind === 'scalar') leaves.push({ root, path, scalar: node, key, alias });
+    else if (node.kind === 'list') node.items.forEach((item, at) => visit(item, root, [...path, at], undefined, alias));
+    else for (const entry of node.entries) visit(entry.value, root, [...path, entry.key.value], entry.key, alias);
+  };
+  document.roots.forEach((node, root) => visit(node, root, []));
+  return leaves;
+}
+
+/** The index of the YAML document that holds `offset`, or of the nearest one before it. */
+export function rootAt(document: Document, offset: number): number {
+  return Math.max(
+    0,
+    document.roots.findLastIndex((root) => root.span.start <= offset),
+  );
+}
+
+/** True at both ends too, where a cursor touches the span. */
+export function touches(span: Span, offset: number): boolean {
+  return span.start <= offset && offset <= span.end;
+}
+
+export function entrySpan({ key, value }: Entry): Span {
+  return { start: key.span.start, end: Math.max(key.span.end, value.span.end) };
+}

@@ -1,0 +1,121 @@
+import { type Document, formatOfName, LIMITS, parse } from '../document';
+import { type DecodedText, decodeText } from '../encoding';
+import type { Host } from '../host/host';
+import { isInside } from '../paths';
+import { UserError } from '../user-error';
+import { walkFiles } from './walk';
+
+// Parsed trees are far larger than their text, so only the recently used ones are kept.
+const CACHED_CHARACTERS = 24 * 1024 * 1024;
+
+/** The files below one root. Open buffers override the disk, and no path or link leads a read outside the root. */
+export class Files {
+  private readonly buffers = new Map<string, DecodedText>();
+  private readonly documents = new Map<string, Document>();
+  private cachedCharacters = 0;
+  private listing: Set<string> | undefined;
+  private readonly realRoot: string;
+
+  constructor(
+    readonly root: string,
+    private readonly host: Host,
+  ) {
+    this.realRoot = host.realPath(root) ?? root;
+  }
+
+  /** Every file on disk that git does not ignore. */
+  paths(): ReadonlySet<string> {
+    return (this.listing ??= new Set(walkFiles(this.host, this.root)));
+  }
+
+  kindOf(path: string): 'file' | 'directory' | undefined {
+    if (this.buffers.has(path)) return 'file';
+    const kind = this.contains(path) ? this.host.stat(path)?.kind : undefined;
+    return kind === 'other' ? undefined : kind;
+  }
+
+  /** Undefined when there is no such file. Throws a UserError when it is too large or cannot be read. */
+  read(path: string): DecodedText | undefined {
+    const known = this.buffers.get(path) ?? this.documents.get(path);
+    if (known) return known;
+    const status = this.contains(path) ? this.host.stat(path) : undefined;
+    if (status?.kind !== 'file') return undefined;
+    if (status.size > LIMITS.fileBytes) {
+      const message = `It is larger than ${LIMITS.fileBytes / 2 ** 20} MiB, which is Keyloupe's limit.`;
+      throw new UserError('too-large', message, 'Split it, or list it under ignore in .keyloupe.yaml.');
+    }
+    const bytes = this.host.readFile(path);
+    return bytes && decodeText(bytes);
+  }
+
+  /**
+   * Never throws: a file that cannot be read comes back empty, with a problem. With `isWanted`, a file that it
+   * turns down is not parsed, which is most of the cost.
+   */
+  document(path: string, isWanted?: (text: string) => boolean): Document | undefined {
+    let document = this.documents.get(path);
+    try {
+      const source = document ?? this.read(path);
+      if (!source || isWanted?.(source.text) === false) return undefined;
+      document ??= parse(path, source.text, { encoding: source.encoding });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      document = unreadable(path, error);
+    }
+    this.remember(document);
+    return document;
+  }
+
+  /** Sets an open buffer's content, or with none goes back to the disk. */
+  setBuffer(path: string, content: DecodedText | undefined): void {
+    if (content) this.buffers.set(path, content);
+    else this.buffers.delete(path);
+    this.forget(path);
+  }
+
+  /** The file as it is saved, whatever an open buffer holds. */
+  saved(path: string): Document | undefined {
+    return new Files(this.root, this.host).document(path);
+  }
+
+  /** Something at or below `path` was created, changed or deleted. */
+  changedOnDisk(path: string): void {
+    const edited = this.listing?.has(path) && this.host.stat(path)?.kind === 'file' && !path.endsWith('/.gitignore');
+    if (edited) return this.forget(path);
+    this.listing = undefined;
+    for (const known of [...this.documents.keys()]) if (isInside(path, known)) this.forget(known);
+  }
+
+  private contains(path: string): boolean {
+    const real = isInside(this.root, path) ? this.host.realPath(path) : undefined;
+    return real !== undefined && isInside(this.realRoot, real);
+  }
+
+  private remember(document: Document): void {
+    this.forget(document.path);
+    this.documents.set(document.path, document);
+    this.cachedCharacters += document.text.length;
+    for (const oldest of this.documents.keys()) {
+      if (this.cachedCharacters <= CACHED_CHARACTERS || oldest === document.path) break;
+      this.forget(oldest);
+    }
+  }
+
+  private forget(path: string): void {
+    this.cachedCharacters -= this.documents.get(path)?.text.length ?? 0;
+    this.documents.delete(path);
+  }
+}
+
+function unreadable(path: string, error: UserError): Document {
+  const problem = { kind: 'limit', span: { start: 0, end: 0 }, message: `${error.message} ${error.hint}` } as const;
+  return {
+    path,
+    text: '',
+    encoding: 'utf-8',
+    format: formatOfName(path),
+    roots: [],
+    comments: [],
+    problems: [problem],
+  };
+}

@@ -1,0 +1,49 @@
+import ignore, { type Ignore } from 'ignore';
+import { decodeText } from '../encoding';
+import type { Host } from '../host/host';
+import { isInside, relative, resolve } from '../paths';
+import { UserError } from '../user-error';
+
+/** The patterns of one ignore file, which count from its folder. */
+export interface IgnoreScope {
+  readonly folder: string;
+  readonly patterns: Ignore;
+}
+
+const NEVER_ENTERED = new Set(['.git', 'node_modules']);
+
+export function ignoreScope(folder: string, patterns: string | readonly string[]): IgnoreScope {
+  return { folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
+}
+
+/** As in git, the last scope with a matching pattern decides. */
+export function isIgnored(scopes: readonly IgnoreScope[], path: string, isDirectory: boolean): boolean {
+  for (const { folder, patterns } of scopes.toReversed()) {
+    if (path === folder || !isInside(folder, path)) continue;
+    const { ignored, unignored } = patterns.test(relative(folder, path) + (isDirectory ? '/' : ''));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+/** Lists files in name order, leaving out what .gitignore does. Links to folders are not followed, so loops end. */
+export function* walkFiles(host: Host, folder: string, outer: readonly IgnoreScope[] = []): Generator<string> {
+  const entries = host.listDirectory(folder).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const hasIgnoreFile = entries.some(({ name, kind }) => name === '.gitignore' && kind === 'file');
+  const scopes = hasIgnoreFile ? [...outer, ignoreScope(folder, readPatterns(host, folder))] : outer;
+  for (const { name, kind } of entries) {
+    const path = resolve(folder, `./${name}`);
+    if (NEVER_ENTERED.has(name) || isIgnored(scopes, path, kind === 'directory')) continue;
+    if (kind === 'directory') yield* walkFiles(host, path, scopes);
+    else if (kind === 'file' || (kind === 'link' && host.stat(path)?.kind === 'file')) yield path;
+  }
+}
+
+function readPatterns(host: Host, folder: string): string {
+  try {
+    return decodeText(host.readFile(resolve(folder, '.gitignore')) ?? new Uint8Array()).text;
+  } catch (error) {
+    if (error instanceof UserError) return '';
+    throw error;
+  }
+}
