@@ -6,7 +6,7 @@ import { patience, waitFor } from './wait';
 
 /** What the editor itself logs on every start. */
 const chatter =
-  /^(Resolv\w+ connection token|Creating a socket|Creation of workbench|Ignoring fetching|\[reconnection-|\[Service Worker)/;
+  /^(Resolv\w+ connection token|Creating a socket|Creation of workbench|Ignoring fetching|Updating additional|\[reconnection-|\[Service Worker)/;
 
 /** Runs the Mocha suite inside the editor, passing each line of its output to `log`. Rejects unless it passes. */
 export async function runSuite(options: EditorOptions, log: (line: string) => void, suiteFolder?: string) {

@@ -26,7 +26,7 @@ export interface EditorOptions {
   readonly scale?: number;
 }
 
-const themes: Record<string, string> = { dark: 'Dark Modern', light: 'Light Modern' };
+const themes: Record<string, string> = { dark: 'Dark 2026', light: 'Light 2026' };
 
 export async function startSession(options: EditorOptions) {
   const vsix = packagedExtension();
