@@ -1,4 +1,5 @@
 // dotenv as sops reads it, which is not shell syntax: nothing is trimmed or unquoted, and `\n` is a line feed.
+import { checkNodes, LIMITS } from './limits';
 import { lineSpans } from './lines';
 import type { Comment, Entry, Problem, ScalarNode, Syntax } from './model';
 
@@ -7,6 +8,7 @@ export function parseDotenv(text: string): Syntax {
   const comments: Comment[] = [];
   const problems: Problem[] = [];
   for (const span of lineSpans(text)) {
+    checkNodes(2 * entries.length + comments.length);
     const line = text.slice(span.start, span.end);
     const equals = line.indexOf('=');
     if (line.startsWith('#')) {
@@ -15,7 +17,7 @@ export function parseDotenv(text: string): Syntax {
       const key = rawScalar(span.start, span.start + equals, line.slice(0, equals));
       const value = rawScalar(key.span.end + 1, span.end, line.slice(equals + 1).replaceAll('\\n', '\n'));
       entries.push({ key, value });
-    } else if (line !== '') {
+    } else if (line !== '' && problems.length < LIMITS.problems) {
       const message = 'sops reads every line of a dotenv file as NAME=value; write a line break in a value as \\n.';
       problems.push({ kind: 'syntax', span, message });
     }

@@ -2,22 +2,10 @@
 import { UserError } from '../user-error';
 import { insertEntries, insertItem } from './insert';
 import { formatPath } from './key-path';
-import { layoutOf } from './layout';
-import { columnOf, countBefore, lineEnd, nextLineStart } from './lines';
 import type { Address, Document, ListNode, MapNode, Node, Path, TextEdit } from './model';
 import { entryOf, isNull, lookup, nodeAt } from './query';
-import {
-  type Content,
-  isFilled,
-  renderFlatKey,
-  renderFlatValue,
-  renderJson,
-  yamlAfterKey,
-  yamlInline,
-  yamlLiteralBlock,
-  yamlString,
-} from './render';
-import { insertAt } from './text-edit';
+import { cannotHold, type Content, renderFlatKey, renderSectionName, yamlString } from './render';
+import { replaceNode } from './replace';
 
 type Collection = MapNode | ListNode;
 
@@ -57,54 +45,6 @@ function nest(path: Path, content: Content): Content {
   );
 }
 
-function replaceNode(document: Document, parent: Collection, step: string | number, content: Content): TextEdit[] {
-  const { text, format } = document;
-  const node = nodeAt(parent, step) as Node;
-  if (format === 'dotenv' || format === 'ini') return [{ span: node.span, text: renderFlatValue(content, format) }];
-  if (format !== 'yaml') return [{ span: node.span, text: renderJson(content, '', undefined) }];
-
-  const key = typeof step === 'string' ? entryOf(parent, step)?.key : undefined;
-  const layout = layoutOf(document);
-  const indent = parent.flow ? '' : ' '.repeat(columnOf(text, parent.span.start));
-  const isBlock = (node.kind === 'map' || node.kind === 'list') && !node.flow;
-  if (key && !parent.flow && (isBlock || isFilled(content))) {
-    const afterColon = text.indexOf(':', key.span.end) + 1;
-    const body = yamlAfterKey(content, indent, layout);
-    if (!isFilled(content) || isBlock) return [{ span: { start: afterColon, end: node.span.end }, text: body }];
-    // The block goes below a comment on the key's line.
-    const old = { start: afterColon, end: node.span.start === node.span.end ? afterColon : node.span.end };
-    return [{ span: old, text: '' }, insertAt(lineEnd(text, node.span.end), body)];
-  }
-
-  const scalar = node.kind === 'scalar' ? node : undefined;
-  const start = scalar?.tag?.span.start ?? node.span.start;
-  const anchor = /&\S+\s+/.exec(text.slice(start, node.span.start))?.[0] ?? '';
-  const header =
-    scalar?.style === 'literal' || scalar?.style === 'folded' ? commentOnLine(document, node.span.start) : '';
-  const blockFits = !parent.flow && !header && endsBlockCleanly(text, node.span.end, indent.length);
-  const source =
-    (blockFits ? yamlLiteralBlock(content, indent + layout.step, layout) : undefined) ??
-    yamlInline(content, parent.flow, scalar?.style);
-  const before = start === node.span.end && !/\s/.test(text[start - 1] ?? ' ') ? ' ' : '';
-  const after = text[node.span.end] === '#' ? ' ' : '';
-  return [{ span: { start, end: node.span.end }, text: before + anchor + source + header + after }];
-}
-
-/** The comment after a block scalar's header, with its leading space. */
-function commentOnLine({ text, comments }: Document, offset: number): string {
-  const comment = comments[countBefore(comments, ({ span }) => span.start < offset)];
-  if (!comment || comment.span.start >= lineEnd(text, offset)) return '';
-  return text.slice(offset + text.slice(offset, comment.span.start).trimEnd().length, comment.span.end);
-}
-
-/** False when a block scalar ending at `offset` would swallow what follows, or lack its last line break. */
-function endsBlockCleanly(text: string, offset: number, column: number): boolean {
-  if (offset === text.length || lineEnd(text, offset) !== offset) return false;
-  let next = nextLineStart(text, offset);
-  while (next < text.length && lineEnd(text, next) === next) next = nextLineStart(text, next);
-  return !text.startsWith(' '.repeat(column + 1), next);
-}
-
 export function renameKey(document: Document, address: Address, name: string): TextEdit[] {
   const parent = parentOf(document, address);
   const key = entryOf(parent, String(address.path.at(-1)))?.key;
@@ -113,6 +53,10 @@ export function renameKey(document: Document, address: Address, name: string): T
     throw new UserError('key-exists', `There is already a key named ${name}.`, 'Choose another name, or remove it.');
   }
   const { format } = document;
+  if (format === 'ini' && address.path.length === 1) {
+    if (key.span.start === key.span.end) throw cannotHold(format, 'a name for the keys before its first section');
+    return [{ span: key.span, text: renderSectionName(name) }];
+  }
   if (format === 'dotenv' || format === 'ini') return [{ span: key.span, text: renderFlatKey(name, format) }];
   return [
     { span: key.span, text: format === 'yaml' ? yamlString(name, parent.flow, key.style) : JSON.stringify(name) },

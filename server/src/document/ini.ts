@@ -1,6 +1,7 @@
 // INI in the dialect of go-ini, which sops uses. The root maps section names to maps.
 import { rawScalar } from './dotenv';
 import { duplicateKeys } from './duplicates';
+import { checkNodes, LIMITS } from './limits';
 import { lineEnd, nextLineStart } from './lines';
 import type { Comment, Entry, Problem, ScalarNode, Span, Syntax } from './model';
 
@@ -18,6 +19,7 @@ export function parseIni(text: string): Syntax {
   const problems: Problem[] = [];
   const sections: Section[] = [];
   let commentRun: Span | undefined;
+  let nodes = 0;
 
   const addComment = (span: Span): void => {
     const source = text.slice(span.start, span.end).trimEnd().replaceAll('\r\n', '\n');
@@ -31,7 +33,7 @@ export function parseIni(text: string): Syntax {
 
   for (let at = 0; at < text.length; at = nextLineStart(text, at)) {
     const end = lineEnd(text, at);
-    const line = text.slice(at, end).trimStart();
+    const line = trimStart(text.slice(at, end));
     const start = end - line.length;
     if (line === '') continue;
     if (/^[#;]/.test(line)) {
@@ -40,6 +42,7 @@ export function parseIni(text: string): Syntax {
     }
     if (commentRun) addComment(commentRun);
     commentRun = undefined;
+    checkNodes((nodes += 2));
 
     const close = line.startsWith('[') ? line.lastIndexOf(']') : -1;
     const entry = line.startsWith('[') ? undefined : readEntry(text, start, line);
@@ -54,22 +57,47 @@ export function parseIni(text: string): Syntax {
       sections.at(-1)?.entries.push(entry);
       at = entry.value.span.end;
       addTrailingComment(at);
-    } else {
+    } else if (problems.length < LIMITS.problems) {
       const message = 'This is not a [section], a comment or a complete "key = value" line.';
       problems.push({ kind: 'syntax', span: { start, end }, message });
     }
   }
   if (commentRun) addComment(commentRun);
 
-  const entries = sections.map(({ name, header, entries }): Entry => {
+  const entries = sections.map((section): Entry => {
+    const { name, header } = section;
+    const entries = numberDashes(section.entries);
     const span = { start: header.start, end: entries.at(-1)?.value.span.end ?? header.end };
     return { key: name, value: { kind: 'map', span, flow: false, entries } };
   });
   return {
     roots: [{ kind: 'map', span: { start: 0, end: text.length }, flow: false, entries }],
     comments,
-    problems: [...problems, ...sections.flatMap((section) => duplicateKeys(section.entries))],
+    problems: [...problems, ...sections.flatMap((section) => duplicateKeys(numberDashes(section.entries)))],
   };
+}
+
+/** go-ini names the keys that are written `-` in a section #1, #2 and so on. */
+function numberDashes(entries: readonly Entry[]): Entry[] {
+  let count = 0;
+  return entries.map((entry) =>
+    entry.key.value === '-' ? { ...entry, key: { ...entry.key, value: `#${++count}` } } : entry,
+  );
+}
+
+// Go's white space, unlike JavaScript's, has U+0085 and lacks U+FEFF.
+function trimStart(text: string): string {
+  return text.replace(/^\p{White_Space}+/u, '');
+}
+
+function trimEnd(text: string): string {
+  let end = text.length;
+  while (/\p{White_Space}/u.test(text.charAt(end - 1))) end--;
+  return text.slice(0, end);
+}
+
+function trim(text: string): string {
+  return trimEnd(trimStart(text));
 }
 
 function readEntry(text: string, start: number, line: string): Entry | undefined {
@@ -78,9 +106,10 @@ function readEntry(text: string, start: number, line: string): Entry | undefined
   const distance = closing < 0 ? -1 : line.slice(closing).search(/[=:]/);
   if (distance <= 0) return undefined;
   const separator = closing + distance;
-  const source = line.slice(0, separator).trimEnd();
-  const key = rawScalar(start, start + source.length, quote ? line.slice(quote.length, closing).trim() : source);
-  const rest = line.slice(separator + 1).trimStart();
+  const source = trimEnd(line.slice(0, separator));
+  const key = rawScalar(start, start + source.length, quote ? trim(line.slice(quote.length, closing)) : source);
+  if (key.value === '') return undefined;
+  const rest = trimStart(line.slice(separator + 1));
   const value = readValue(text, start + line.length - rest.length, rest);
   return value && { key, value };
 }
@@ -95,8 +124,8 @@ function readValue(text: string, start: number, line: string): ScalarNode | unde
     const last = text.lastIndexOf(quote, lineEnd(text, first) - quote.length);
     return rawScalar(start, last + quote.length, text.slice(from, last));
   }
-  if (line.trimEnd().endsWith('\\')) return readContinued(text, start);
-  const source = line.replace(/[#;].*/s, '').trimEnd();
+  if (trimEnd(line).endsWith('\\')) return readContinued(text, start);
+  const source = trimEnd(line.replace(/[#;].*/s, ''));
   const quoted = /^"[^"]*"$|^'[^']*'$/.test(source);
   return rawScalar(start, start + source.length, quoted ? source.slice(1, -1) : source);
 }
@@ -105,7 +134,7 @@ function readContinued(text: string, start: number): ScalarNode {
   let value = '';
   for (let at = start; ; at = nextLineStart(text, at)) {
     const end = lineEnd(text, at);
-    const line = text.slice(at, end).trim();
+    const line = trim(text.slice(at, end));
     if (!line.endsWith('\\')) return rawScalar(start, end, value + line);
     value += line.slice(0, -1);
   }

@@ -1,36 +1,61 @@
 // JSON to our tree. `JSON.parse` would reorder integer-like keys and round numbers, and the SOPS MAC covers both.
-import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { checkDepth } from './limits';
-import type { Entry, Node, Problem, Syntax } from './model';
+import type * as Jsonc from 'jsonc-parser';
+import { checkDepth, checkNodes, LIMITS } from './limits';
+import type { Entry, Node, Problem, ScalarNode, Syntax } from './model';
 
-export function parseJson(text: string): Syntax {
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { disallowComments: true, allowEmptyContent: true });
-  const problems = errors.map(({ error, offset, length }): Problem => {
-    const reason = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
-    const span = { start: offset, end: offset + length };
-    return { kind: 'syntax', span, message: `This is not valid JSON: ${reason.toLowerCase()}.` };
-  });
-  return { roots: tree ? [convert(tree, text, 0)] : [], comments: [], problems };
+/** A collection whose end has not been read yet. */
+interface Open {
+  readonly span: { start: number; end: number };
+  readonly entries: Entry[];
+  readonly items: Node[];
+  key?: ScalarNode;
 }
 
-function convert(node: JsonNode, text: string, depth: number): Node {
-  checkDepth(depth);
-  const span = { start: node.offset, end: node.offset + node.length };
-  const children = (parent: JsonNode): Node[] => (parent.children ?? []).map((one) => convert(one, text, depth + 1));
-  switch (node.type) {
-    case 'object': {
-      const entries = (node.children ?? []).flatMap((property): Entry[] => {
-        const [key, value] = children(property);
-        return key?.kind === 'scalar' && value ? [{ key, value }] : [];
-      });
-      return { kind: 'map', span, flow: true, entries };
-    }
-    case 'array':
-      return { kind: 'list', span, flow: true, items: children(node) };
-    case 'string':
-      return { kind: 'scalar', span, value: node.value as string, style: 'double' };
-    default:
-      return { kind: 'scalar', span, value: text.slice(span.start, span.end), style: 'plain' };
-  }
+export function parseJson(text: string): Syntax {
+  // Loaded only now to keep start-up quick; `parse` cannot wait for an `import()`.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { printParseErrorCode, visit } = require('jsonc-parser') as typeof Jsonc;
+  const file: Open = { span: { start: 0, end: text.length }, entries: [], items: [] };
+  const stack: Open[] = [];
+  const problems: Problem[] = [];
+  let nodes = 0;
+
+  const add = (value: Node): void => {
+    const parent = stack.at(-1) ?? file;
+    checkDepth(stack.length);
+    checkNodes((nodes += parent.key ? 2 : 1));
+    if (parent.key) parent.entries.push({ key: parent.key, value });
+    else parent.items.push(value);
+  };
+  const begin = (kind: 'map' | 'list', start: number): void => {
+    const open: Open = { span: { start, end: text.length }, entries: [], items: [] };
+    const { span, entries, items } = open;
+    add(kind === 'map' ? { kind, span, flow: true, entries } : { kind, span, flow: true, items });
+    stack.push(open);
+  };
+  const end = (offset: number, length: number): void => {
+    (stack.pop() ?? file).span.end = Math.min(offset + length, text.length);
+  };
+  const scalar = (value: unknown, start: number, length: number): ScalarNode => {
+    const span = { start, end: Math.min(start + length, text.length) };
+    if (typeof value === 'string') return { kind: 'scalar', span, value, style: 'double' };
+    return { kind: 'scalar', span, value: text.slice(start, span.end), style: 'plain' };
+  };
+
+  const visitor: Jsonc.JSONVisitor = {
+    onObjectBegin: (offset) => begin('map', offset),
+    onArrayBegin: (offset) => begin('list', offset),
+    onObjectEnd: end,
+    onArrayEnd: end,
+    onObjectProperty: (name, offset, length) => ((stack.at(-1) ?? file).key = scalar(name, offset, length)),
+    onLiteralValue: (value, offset, length) => add(scalar(value, offset, length)),
+    onError: (error, offset, length) => {
+      if (problems.length >= LIMITS.problems) return;
+      const reason = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
+      const span = { start: offset, end: Math.min(offset + length, text.length) };
+      problems.push({ kind: 'syntax', span, message: `This is not valid JSON: ${reason.toLowerCase()}.` });
+    },
+  };
+  visit(text, visitor, { disallowComments: true, allowEmptyContent: true });
+  return { roots: file.items, comments: [], problems };
 }

@@ -3,6 +3,8 @@ import { UserError } from '../user-error';
 import type { Address, Node, Path } from './model';
 import { entriesOf, entryOf, itemsOf, nodeAt } from './query';
 
+const LONGEST_KEY_PATH = 4096;
+
 export function formatPath(path: Path): string {
   const plain = path.every((step) => typeof step === 'number' || /^[^\s[\]"]+$/.test(step));
   if (!plain) return path.map((step) => `[${JSON.stringify(step)}]`).join('');
@@ -23,8 +25,8 @@ export function startsWithPath(path: Path, prefix: Path): boolean {
  * such. Below a path that `isFlat`, all that remains is one name, so `data.tls.crt` adds `tls.crt`.
  */
 export function resolveKeyPath(root: Node | undefined, key: string, isFlat: (path: Path) => boolean): Path {
-  if (key === '') throw badKey();
-  if (key.startsWith('[')) return parseBrackets(key);
+  if (key === '' || key.length > LONGEST_KEY_PATH) throw badKey();
+  if (key.startsWith('[') && !/^(\[\d+\])+\./.test(key)) return parseBrackets(key);
   return findExisting(root, key) ?? extend(root, key, [], isFlat);
 }
 

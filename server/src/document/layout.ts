@@ -27,7 +27,7 @@ function firstOffset(text: string, nodes: readonly Node[], kind: 'map' | 'list')
   for (const node of nodes) {
     if (node.kind === 'alias' || node.kind === 'scalar' || node.flow) continue;
     const entry = entriesOf(node).find(({ value }) => value.kind === kind && !value.flow);
-    if (entry) return Math.max(0, columnOf(text, entry.value.span.start) - columnOf(text, entry.key.span.start));
+    if (entry) return Math.max(0, columnOf(text, entry.value.span.start) - columnOf(text, node.span.start));
     const nested = firstOffset(text, [...itemsOf(node), ...entriesOf(node).map(({ value }) => value)], kind);
     if (nested !== undefined) return nested;
   }

@@ -5,9 +5,24 @@ export const LIMITS = {
   /** Counted with aliases expanded. */
   nodes: 1_000_000,
   problems: 100,
+  /** For YAML that is invalid, or that only the slow parser reads. */
+  unusualYamlBytes: 8 * 1024 * 1024,
+  unusualYamlTokens: 500_000,
 } as const;
 
-export class LimitExceeded extends Error {}
+export class LimitExceeded extends Error {
+  constructor(
+    message: string,
+    readonly offset = 0,
+  ) {
+    super(message);
+  }
+}
+
+export function checkNodes(count: number): void {
+  if (count <= LIMITS.nodes) return;
+  throw new LimitExceeded(`It has over ${LIMITS.nodes} values with aliases expanded, which is Keyloupe's limit.`);
+}
 
 export function checkDepth(depth: number): void {
   if (depth > LIMITS.depth) throw tooDeep();

@@ -72,7 +72,8 @@ function read(format: Format, text: string): Syntax {
   } catch (error) {
     // The libraries recurse, so a RangeError is a stack overflow.
     const limit = error instanceof RangeError ? tooDeep() : error;
-    const span = { start: 0, end: 0 };
+    const offset = limit instanceof LimitExceeded ? limit.offset : 0;
+    const span = { start: offset, end: offset };
     if (limit instanceof LimitExceeded) return unreadable({ kind: 'limit', span, message: limit.message });
     return unreadable({ kind: 'syntax', span, message: `It cannot be parsed as ${format}.` });
   }

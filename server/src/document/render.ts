@@ -16,12 +16,15 @@ export interface Layout {
   readonly step: string;
   /** The indentation of a list under its key, which may be none. */
   readonly listStep: string;
+  /** Set where a block scalar would swallow what follows it, so that text of several lines is quoted. */
+  readonly noBlockScalars?: boolean;
 }
 
 export const DEFAULT_LAYOUT: Layout = { newline: '\n', step: '  ', listStep: '  ' };
 
 // What YAML cannot hold unescaped, or reads as a line break.
 const UNPRINTABLE = /[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]/u;
+const UNPRINTABLE_IN_JSON = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 export function isMap(content: Content): content is ReadonlyMap<string, Content> {
   return content instanceof Map;
@@ -64,8 +67,9 @@ export function isFilled(content: Content): content is ReadonlyMap<string, Conte
 
 /** Text of several lines as `|` or `|-`, when that holds it exactly. */
 export function yamlLiteralBlock(content: Content, indent: string, layout: Layout): string | undefined {
-  if (typeof content !== 'string' || !content.includes('\n')) return undefined;
-  if (UNPRINTABLE.test(content) || /^\s/.test(content) || /\n\s*$/.test(content.replace(/\n$/, ''))) return undefined;
+  if (typeof content !== 'string' || layout.noBlockScalars || !content.includes('\n')) return undefined;
+  if (UNPRINTABLE.test(content) || /^\s/.test(content) || /\n[^]/.test(content.slice(content.trimEnd().length)))
+    return undefined;
   const lines = content.replace(/\n$/, '').split('\n');
   return [content.endsWith('\n') ? '|' : '|-', ...lines.map((line) => line && indent + line)].join(layout.newline);
 }
@@ -83,8 +87,13 @@ export function yamlString(text: string, inFlow: boolean, style?: ScalarNode['st
   const printable = !UNPRINTABLE.test(text) && !/[\n\t]/.test(text);
   if (printable && style === 'single') return `'${text.replaceAll("'", "''")}'`;
   if (printable && style !== 'double' && isSafePlain(text, inFlow)) return text;
+  return escapeUnprintable(JSON.stringify(text));
+}
+
+/** Makes JSON fit for a YAML file. */
+export function escapeUnprintable(json: string): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(text).replace(new RegExp(UNPRINTABLE, 'gu'), escape);
+  return json.replace(UNPRINTABLE_IN_JSON, escape);
 }
 
 function isSafePlain(text: string, inFlow: boolean): boolean {
@@ -111,8 +120,12 @@ export function renderJson(content: Content, indent: string, layout: Layout | un
 export function renderFlatValue(content: Content, format: Format): string {
   if (isMap(content) || isList(content)) throw cannotHold(format, 'nested values');
   const text = typeof content === 'string' ? content : content.literal;
-  if (format === 'dotenv') return text.replaceAll('\n', '\\n');
-  if (!/^[\s"'`]|[\s\\]$|[#;\n\r]/.test(text)) return text;
+  if (format === 'dotenv') {
+    if (text.includes('\\n'))
+      throw cannotHold(format, 'a backslash before the letter n, which sops reads as a line break');
+    return text.replaceAll('\n', '\\n');
+  }
+  if (!/^[\s\x85"'`]|[\s\x85\\]$|[#;\n\r]/.test(text)) return text;
   // Only the closing line may hold the quote, and the last one there ends the value.
   const opening = text.slice(0, Math.max(0, text.lastIndexOf('\n')));
   const quotes = text.includes('\n') ? ['"""', '`'] : ['`'];
@@ -122,7 +135,7 @@ export function renderFlatValue(content: Content, format: Format): string {
 }
 
 export function renderFlatKey(name: string, format: Format): string {
-  const valid = format === 'dotenv' ? /^[^#=\r\n][^=\r\n]*$/ : /^[^\s#;["`=:]([^=:\r\n]*[^\s=:])?$/;
+  const valid = format === 'dotenv' ? /^[^#=\r\n][^=\r\n]*$/ : /^(?!-$)[^\s\x85#;["`=:]([^=:\r\n]*[^\s\x85=:])?$/;
   if (!valid.test(name)) throw cannotHold(format, 'a key of that name');
   return name;
 }
@@ -131,17 +144,26 @@ export function renderFlatKey(name: string, format: Format): string {
 export function renderFile(content: Content, format: Exclude<Format, 'binary'>): string {
   if (format === 'yaml') return renderYaml(content);
   if (format === 'json') return `${renderJson(content, '', DEFAULT_LAYOUT)}\n`;
+  return renderFlatFile(content, format, '\n');
+}
+
+export function renderSectionName(name: string): string {
+  if (!/^[^\r\n]+$/.test(name)) throw cannotHold('ini', 'a section of that name');
+  return name;
+}
+
+export function renderFlatFile(content: Content, format: 'dotenv' | 'ini', newline: string): string {
   if (!isMap(content)) throw cannotHold(format, 'values without a name');
   const lines = (map: ReadonlyMap<string, Content>, separator: string): string =>
     [...map]
-      .map(([key, value]) => `${renderFlatKey(key, format)}${separator}${renderFlatValue(value, format)}\n`)
+      .map(([key, value]) => `${renderFlatKey(key, format)}${separator}${renderFlatValue(value, format)}${newline}`)
       .join('');
   if (format === 'dotenv') return lines(content, '=');
   const sections = [...content].map(([name, section]) => {
     if (!isMap(section)) throw cannotHold(format, 'values outside a section');
-    return `[${name}]\n${lines(section, ' = ')}`;
+    return `[${renderSectionName(name)}]${newline}${lines(section, ' = ')}`;
   });
-  return sections.join('\n');
+  return sections.join(newline);
 }
 
 export function cannotHold(format: Format, what: string): UserError {

@@ -1,0 +1,9 @@
+// YAML to our tree. A quick scanner reads ordinary YAML; the `yaml` package reads the rest, and words the errors.
+import type { Syntax } from '../model';
+import { parseWithLibrary } from './library';
+import { scanYaml } from './scanner';
+
+export function parseYaml(text: string): Syntax {
+  let unusualAt = 0;
+  return scanYaml(text, (offset) => (unusualAt = offset)) ?? parseWithLibrary(text, unusualAt);
+}

@@ -1,0 +1,186 @@
+// YAML to our tree, through the `yaml` package. That package only parses: printing with it would reformat the file.
+import type { CST, ErrorCode, ParsedNode, Scalar, YAMLError } from 'yaml';
+import { tooDeep } from '../limits';
+import { countBefore, lineStart } from '../lines';
+import type { Entry, Node, ScalarNode, Span, Syntax } from '../model';
+import { propertiesStart } from '../source';
+import { unescapeDouble } from './scalars';
+import { tokenize, yamlPackage } from './tokens';
+import { emptyAt, scalar, Tree } from './tree';
+
+// The package's own messages can quote the source, which may be a secret.
+const MESSAGES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'YAML does not allow a tab as indentation.',
+  BAD_INDENT: 'This line is not indented like its neighbours.',
+  BAD_DQ_ESCAPE: 'This backslash escape is not valid in double quotes; use single quotes.',
+  BAD_SCALAR_START: 'A value that starts with this character must be quoted.',
+  BLOCK_AS_IMPLICIT_KEY: 'A map cannot start here; check the indentation, or quote a value that holds ": ".',
+  MISSING_CHAR: 'A quote, bracket, colon or space is missing here.',
+  MULTILINE_IMPLICIT_KEY: 'A key must fit on one line; a colon may be missing.',
+};
+
+const STYLES = {
+  PLAIN: 'plain',
+  QUOTE_SINGLE: 'single',
+  QUOTE_DOUBLE: 'double',
+  BLOCK_LITERAL: 'literal',
+  BLOCK_FOLDED: 'folded',
+} as const;
+
+/** `unusualAt` is the place to blame if the file is too large for this slow way. */
+export function parseWithLibrary(text: string, unusualAt = 0): Syntax {
+  const strict = compose(text, tokenize(text, false, unusualAt));
+  if (!strict.unclosed) return strict.syntax;
+  // go-yaml lets quotes and brackets run on at any indentation. If that does not help, the strict reading recovers better.
+  const loose = compose(text, tokenize(text, true, unusualAt)).syntax;
+  return loose.problems.some(({ kind }) => kind === 'syntax') ? strict.syntax : loose;
+}
+
+function compose(text: string, tokens: readonly CST.Token[]): { syntax: Syntax; unclosed: boolean } {
+  const builder = new TreeBuilder(text);
+  const { comments, problems } = builder.tree;
+  for (const token of tokens) builder.collect(token);
+  comments.sort((a, b) => a.span.start - b.span.start);
+
+  const { Composer } = yamlPackage();
+  // Finding duplicates is quadratic in the package, and its pretty errors are costly.
+  const composer = new Composer({
+    schema: 'failsafe',
+    resolveKnownTags: false,
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
+  const roots: Node[] = [];
+  let unclosed = false;
+  withoutStackTraces(() => {
+    for (const document of composer.compose(tokens)) {
+      for (const { code, pos, message } of document.errors.filter((error) => !goYamlAccepts(error, text))) {
+        if (code === 'RESOURCE_EXHAUSTION') throw tooDeep();
+        unclosed ||= /^(Missing closing|Flow (map|sequence))/.test(message);
+        builder.complain({ start: pos[0], end: pos[1] }, MESSAGES[code] ?? 'This is not valid YAML.');
+      }
+      roots.push(builder.build(document.contents, document.range[0], 0));
+    }
+  });
+  return { syntax: { roots, comments, problems }, unclosed };
+}
+
+/** A template can give tens of thousands of errors, and their traces would cost more than the parse. */
+function withoutStackTraces(action: () => void): void {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    action();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+function goYamlAccepts({ code, message, pos }: YAMLError, text: string): boolean {
+  if (code === 'BAD_DQ_ESCAPE') return text.startsWith("\\'", pos[0]);
+  return message.startsWith('Comments must be separated');
+}
+
+class TreeBuilder {
+  readonly tree = new Tree();
+  private readonly tags: Span[] = [];
+
+  constructor(private readonly text: string) {}
+
+  complain({ start, end }: Span, message: string): void {
+    this.tree.report({ kind: 'syntax', span: this.spanOf(start, end), message });
+  }
+
+  /** Comments and tags have positions only among the tokens. */
+  collect(token: CST.Token | null | undefined): void {
+    if (!token) return;
+    const all = (tokens: readonly CST.Token[] | undefined): void => tokens?.forEach((one) => this.collect(one));
+    if (token.type === 'comment' || token.type === 'tag') {
+      const span = { start: token.offset, end: token.offset + token.source.length };
+      if (token.type === 'tag') this.tags.push(span);
+      else this.tree.comments.push({ span, text: token.source.slice(1) });
+    }
+    if (token.type === 'document') {
+      all(token.start);
+      this.collect(token.value);
+    }
+    if (token.type === 'block-scalar') all(token.props);
+    if ('items' in token) {
+      for (const item of token.items) {
+        all(item.start);
+        this.collect(item.key);
+        all(item.sep);
+        this.collect(item.value);
+      }
+    }
+    if ('end' in token) all(token.end);
+  }
+
+  build(source: ParsedNode | null, fallback: number, depth: number): Node {
+    this.tree.count(depth);
+    if (!source) return emptyAt(Math.min(fallback, this.text.length));
+    const node = this.convert(source, depth);
+    if (source.anchor && node.kind !== 'alias') this.tree.anchors.set(source.anchor, node);
+    return node;
+  }
+
+  private convert(source: ParsedNode, depth: number): Node {
+    const { isAlias, isMap, isScalar } = yamlPackage();
+    const span = this.spanOf(source.range[0], source.range[1]);
+    if (isAlias(source)) {
+      const alias = this.tree.alias(source.source, span, depth);
+      if (alias) return alias;
+      this.complain(span, 'No anchor of this name comes before this alias; quote a value that starts with "*".');
+      return emptyAt(span.start);
+    }
+    if (isScalar(source)) {
+      const node = convertScalar(this.text, source, span);
+      const tag = source.tag === undefined ? undefined : this.tagBefore(span.start);
+      return tag ? { ...node, tag } : node;
+    }
+    const flow = source.flow === true;
+    if (isMap(source)) {
+      const entries = source.items.map((pair) => this.entry(pair.key, pair.value, span.start, depth + 1));
+      if (flow) return this.tree.map(span, flow, entries);
+      const end = entries.at(-1)?.value.span.end ?? span.end;
+      return this.tree.map(this.spanOf(propertiesStart(this.text, span.start), end), flow, entries);
+    }
+    const items = source.items.map((item) => this.build(item, span.start, depth + 1));
+    return this.tree.list(flow ? span : this.spanOf(span.start, items.at(-1)?.span.end ?? span.end), flow, items);
+  }
+
+  private entry(keySource: ParsedNode | null, value: ParsedNode | null, fallback: number, depth: number): Entry {
+    const built = this.build(keySource, fallback, depth);
+    const target = built.kind === 'alias' ? built.target : built;
+    if (target.kind !== 'scalar') {
+      this.complain(built.span, 'A key must be text; quote a value that starts with "{" or "[".');
+    }
+    const key = { ...(target.kind === 'scalar' ? target : emptyAt(0)), span: built.span };
+    return { key, value: this.build(value, key.span.end, depth) };
+  }
+
+  /** After an error, the package's ranges can run backwards or past the end. */
+  private spanOf(from: number, to: number): Span {
+    const start = Math.max(0, Math.min(from, this.text.length));
+    return { start, end: Math.max(start, Math.min(to, this.text.length)) };
+  }
+
+  private tagBefore(offset: number): ScalarNode['tag'] {
+    const span = this.tags[countBefore(this.tags, (tag) => tag.start < offset) - 1];
+    return span && { name: this.text.slice(span.start, span.end), span };
+  }
+}
+
+function convertScalar(text: string, source: Scalar.Parsed, { start, end }: Span): ScalarNode {
+  const style = STYLES[source.type ?? 'PLAIN'];
+  const written = text.slice(start, end);
+  let value = source.source;
+  // The package and go-yaml differ on \' and on an empty line after an escaped line break.
+  if (style === 'double' && /\\'|\\\r?\n[ \t]*\r?\n/.test(written))
+    value = unescapeDouble(written.slice(1, -1)) ?? value;
+  // go-yaml adds no line break to a block that the file ends without one.
+  const isBlock = style === 'literal' || style === 'folded';
+  if (isBlock && end === text.length && /[^ ]/.test(text.slice(lineStart(text, end)))) value = value.replace(/\n$/, '');
+  const lastBreak = /\r?\n$/.exec(written.slice(-2))?.[0] ?? '';
+  return scalar(start, end - lastBreak.length, value, style);
+}

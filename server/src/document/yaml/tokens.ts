@@ -1,0 +1,80 @@
+// The `yaml` package's tokens, at a bounded cost, and with its lexer bent towards go-yaml, which the real tools use.
+import type * as Yaml from 'yaml';
+import { LimitExceeded, LIMITS, tooDeep } from '../limits';
+
+type Step = (this: LexerState) => Generator<string, unknown>;
+
+/** Private parts of the package's lexer. Its version is pinned, and tests hold the result against sops. */
+interface LexerState {
+  /** The least indentation that the next line needs to go on with the current value. */
+  indentNext: number;
+  flowLevel: number;
+  pos: number;
+  parseLineStart: Step;
+  parseQuotedScalar: Step;
+  parseFlowCollection: Step;
+}
+
+let loaded: typeof Yaml | undefined;
+
+/** Most runs never need the package, and `parse` cannot wait for an `import()`. */
+export function yamlPackage(): typeof Yaml {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return (loaded ??= require('yaml') as typeof Yaml);
+}
+
+/** With `anyIndent`, lines within quotes and brackets need no indentation. A refusal points at `unusualAt`. */
+export function tokenize(text: string, anyIndent: boolean, unusualAt: number): Yaml.CST.Token[] {
+  if (text.length > LIMITS.unusualYamlBytes) throw tooLarge(unusualAt);
+  const { CST, Lexer, Parser } = yamlPackage();
+  const lexer = new Lexer();
+  const state = lexer as unknown as LexerState;
+  ignoreCommentIndent(state, text);
+  if (anyIndent) {
+    state.parseQuotedScalar = unindented(state.parseQuotedScalar);
+    state.parseFlowCollection = unindented(state.parseFlowCollection);
+  }
+
+  const parser = new Parser();
+  const tokens: Yaml.CST.Token[] = [];
+  let count = 0;
+  for (const lexeme of lexer.lex(text)) {
+    if (++count > LIMITS.unusualYamlTokens) throw tooLarge(unusualAt);
+    // The stack also holds the document and the value being read.
+    if (parser.stack.length > LIMITS.depth + 2) throw tooDeep();
+    // In `[-]` the dash is text.
+    if (lexeme === '-' && state.flowLevel > 0 && /[,\]}]/.test(text.charAt(parser.offset + 1))) {
+      tokens.push(...parser.next(CST.SCALAR));
+    }
+    for (const token of parser.next(lexeme)) tokens.push(token);
+  }
+  return [...tokens, ...parser.end()];
+}
+
+/** The package lets the indentation of a comment decide where the scalar below it ends. */
+function ignoreCommentIndent(state: LexerState, text: string): void {
+  const step = state.parseLineStart;
+  state.parseLineStart = function* () {
+    const [needed, from] = [this.indentNext, this.pos];
+    const next = yield* step.call(this);
+    if (text[this.pos] === '#' && text.slice(from, this.pos).trim() === '') this.indentNext = needed;
+    return next;
+  };
+}
+
+function unindented(step: Step): Step {
+  return function* () {
+    const needed = this.indentNext;
+    this.indentNext = 0;
+    const next = yield* step.call(this);
+    if (this.indentNext === 0) this.indentNext = needed;
+    return next;
+  };
+}
+
+function tooLarge(offset: number): LimitExceeded {
+  return new LimitExceeded(
+    "The YAML here is invalid or unusual, and the file is over Keyloupe's limit for that. Rewrite it, or split the file.",
+    offset,
+  );
+}
