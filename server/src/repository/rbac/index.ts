@@ -1,0 +1,13 @@
+// Who may do what, decided as the Kubernetes RBAC authorizer and aggregation controller do, with the reasons.
+export { Rbac, loadRbac } from './evaluate';
+export { rbacObjectOf } from './manifest';
+export { ruleAllows } from './match';
+export {
+  formatResource,
+  loadResourceTypes,
+  parseResource,
+  type ResourceArgument,
+  type ResourceType,
+} from './resources';
+export { formatSubject, parseSubject } from './subjects';
+export type * from './model';
