@@ -1,0 +1,64 @@
+import type { RE2JS } from 're2js';
+import type { Node } from '../../document';
+import { schemaOfVersion, versionsOf } from './crd';
+import { ESSENTIALS } from './essentials';
+import type { PatternTest } from './scalar';
+import type { KindSchema, Schema } from './schema';
+
+export interface Schemas {
+  /** The release that the built-in schemas come from, such as 1.34. */
+  readonly kubernetesVersion: string;
+  /** More than one when the repository holds several CRDs of the kind, as it may for several clusters. */
+  readonly find: (apiVersion: string, kind: string) => readonly KindSchema[];
+  readonly builtInKinds: (apiVersion: string) => readonly string[];
+  readonly resolve: (schema: Schema) => Schema;
+  readonly matches: PatternTest;
+}
+
+interface BuiltIn {
+  readonly version: string;
+  /** From `apiVersion Kind` to the name of a definition. */
+  readonly kinds: Readonly<Record<string, string>>;
+  readonly definitions: Readonly<Record<string, Schema>>;
+}
+
+/** `roots` may be any documents: those that are CRDs count, and each is read only when its kind is asked for. */
+export async function loadSchemas(roots: readonly Node[] = []): Promise<Schemas> {
+  const { version, kinds, definitions }: BuiltIn = (await import('./built-in.generated.json')).default;
+  const custom = new Map<string, Node[]>();
+  for (const [id, node] of roots.flatMap(versionsOf)) custom.set(id, [...(custom.get(id) ?? []), node]);
+
+  function find(apiVersion: string, kind: string): KindSchema[] {
+    const id = `${apiVersion} ${kind}`;
+    const [ref, crds, essentials] = [kinds[id], custom.get(id), ESSENTIALS.get(id)];
+    if (ref) return [{ source: 'built-in', schema: { ref }, dropsStatus: true }];
+    if (crds) return crds.map(schemaOfVersion);
+    return essentials ? [{ source: 'essentials', schema: essentials, dropsStatus: true }] : [];
+  }
+
+  return {
+    kubernetesVersion: version,
+    find,
+    builtInKinds: (apiVersion) =>
+      Object.keys(kinds)
+        .filter((id) => id.startsWith(`${apiVersion} `))
+        .map((id) => id.slice(apiVersion.length + 1)),
+    resolve: (schema) => (schema.ref === undefined ? schema : (definitions[schema.ref] ?? { open: true })),
+    // Only CRDs have patterns.
+    matches: custom.size > 0 ? patternTest((await import('re2js')).RE2JS) : () => undefined,
+  };
+}
+
+function patternTest(engine: typeof RE2JS): PatternTest {
+  const compiled = new Map<string, RE2JS | undefined>();
+  return (pattern, text) => {
+    if (!compiled.has(pattern)) {
+      try {
+        compiled.set(pattern, engine.compile(pattern));
+      } catch {
+        compiled.set(pattern, undefined);
+      }
+    }
+    return compiled.get(pattern)?.matcher(text).find();
+  };
+}
