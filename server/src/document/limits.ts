@@ -7,7 +7,7 @@ export const LIMITS = {
   problems: 100,
   /** For YAML that is invalid, or that only the slow parser reads. */
   unusualYamlBytes: 8 * 1024 * 1024,
-  unusualYamlTokens: 500_000,
+  unusualYamlTokens: 350_000,
 } as const;
 
 export class LimitExceeded extends Error {

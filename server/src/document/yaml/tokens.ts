@@ -11,6 +11,7 @@ interface LexerState {
   flowLevel: number;
   pos: number;
   parseLineStart: Step;
+  pushIndicators: Step;
   parseQuotedScalar: Step;
   parseFlowCollection: Step;
 }
@@ -26,10 +27,11 @@ export function yamlPackage(): typeof Yaml {
 /** With `anyIndent`, lines within quotes and brackets need no indentation. A refusal points at `unusualAt`. */
 export function tokenize(text: string, anyIndent: boolean, unusualAt: number): Yaml.CST.Token[] {
   if (text.length > LIMITS.unusualYamlBytes) throw tooLarge(unusualAt);
-  const { CST, Lexer, Parser } = yamlPackage();
+  const { Lexer, Parser } = yamlPackage();
   const lexer = new Lexer();
   const state = lexer as unknown as LexerState;
   ignoreCommentIndent(state, text);
+  allowLoneDash(state, text);
   if (anyIndent) {
     state.parseQuotedScalar = unindented(state.parseQuotedScalar);
     state.parseFlowCollection = unindented(state.parseFlowCollection);
@@ -42,23 +44,28 @@ export function tokenize(text: string, anyIndent: boolean, unusualAt: number): Y
     if (++count > LIMITS.unusualYamlTokens) throw tooLarge(unusualAt);
     // The stack also holds the document and the value being read.
     if (parser.stack.length > LIMITS.depth + 2) throw tooDeep();
-    // In `[-]` the dash is text.
-    if (lexeme === '-' && state.flowLevel > 0 && /[,\]}]/.test(text.charAt(parser.offset + 1))) {
-      tokens.push(...parser.next(CST.SCALAR));
-    }
     for (const token of parser.next(lexeme)) tokens.push(token);
   }
   return [...tokens, ...parser.end()];
 }
 
-/** The package lets the indentation of a comment decide where the scalar below it ends. */
+/** The package lets the indentation of a comment or an empty line decide where the scalar below it ends. */
 function ignoreCommentIndent(state: LexerState, text: string): void {
   const step = state.parseLineStart;
   state.parseLineStart = function* () {
     const [needed, from] = [this.indentNext, this.pos];
     const next = yield* step.call(this);
-    if (text[this.pos] === '#' && text.slice(from, this.pos).trim() === '') this.indentNext = needed;
+    if ('#\r\n'.includes(text.charAt(this.pos)) && text.slice(from, this.pos).trim() === '') this.indentNext = needed;
     return next;
+  };
+}
+
+/** In `[-]` the dash is text. */
+function allowLoneDash(state: LexerState, text: string): void {
+  const step = state.pushIndicators;
+  state.pushIndicators = function* () {
+    const isText = this.flowLevel > 0 && /^-[,\]}]/.test(text.slice(this.pos, this.pos + 2));
+    return isText ? 0 : yield* step.call(this);
   };
 }
 
