@@ -23,6 +23,10 @@ describe('the scanner agrees with the yaml package', () => {
     expect(checkAgreement(yamlText, 600)).toBeGreaterThan(0.95);
   });
 
+  it.each(['a:\n\n#c\n---', '- "one\n| two"\n- v\n', "- 'it''\n'\n", '- &a\n\n#c\n  x\n- b: c\n'])('on %j', (text) => {
+    expect(scanYaml(text)).toEqual(parseWithLibrary(text));
+  });
+
   it('on damaged YAML', () => {
     expect(checkAgreement(mutated(yamlText), 2000)).toBeGreaterThan(0.1);
   });

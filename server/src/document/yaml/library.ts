@@ -1,11 +1,11 @@
 // YAML to our tree, through the `yaml` package. That package only parses: printing with it would reformat the file.
-import type { CST, ErrorCode, ParsedNode, Scalar, YAMLError } from 'yaml';
+import type { ErrorCode, ParsedNode, Scalar, YAMLError } from 'yaml';
 import { tooDeep } from '../limits';
 import { countBefore, lineStart } from '../lines';
 import type { Entry, Node, ScalarNode, Span, Syntax } from '../model';
 import { propertiesStart } from '../source';
 import { unescapeDouble } from './scalars';
-import { tokenize, yamlPackage } from './tokens';
+import { tokenize, type Tokens, yamlPackage } from './tokens';
 import { emptyAt, scalar, Tree } from './tree';
 
 // The package's own messages can quote the source, which may be a secret.
@@ -29,19 +29,15 @@ const STYLES = {
 
 /** `unusualAt` is the place to blame if the file is too large for this slow way. */
 export function parseWithLibrary(text: string, unusualAt = 0): Syntax {
-  const strict = compose(text, tokenize(text, false, unusualAt));
-  if (!strict.unclosed) return strict.syntax;
-  // go-yaml lets quotes and brackets run on at any indentation. If that does not help, the strict reading recovers better.
-  const loose = compose(text, tokenize(text, true, unusualAt)).syntax;
-  return loose.problems.some(({ kind }) => kind === 'syntax') ? strict.syntax : loose;
+  const strict = tokenize(text, false, unusualAt);
+  if (!strict.unclosed) return compose(text, strict);
+  // go-yaml lets quotes and brackets run on at any indentation. Where that is no cure, the strict reading recovers better.
+  const loose = compose(text, tokenize(text, true, unusualAt));
+  return loose.problems.some(({ kind }) => kind === 'syntax') ? compose(text, strict) : loose;
 }
 
-function compose(text: string, tokens: readonly CST.Token[]): { syntax: Syntax; unclosed: boolean } {
-  const builder = new TreeBuilder(text);
-  const { comments, problems } = builder.tree;
-  for (const token of tokens) builder.collect(token);
-  comments.sort((a, b) => a.span.start - b.span.start);
-
+function compose(text: string, { tokens, comments, tags }: Tokens): Syntax {
+  const builder = new TreeBuilder(text, tags);
   const { Composer } = yamlPackage();
   // Finding duplicates is quadratic in the package, and its pretty errors are costly.
   const composer = new Composer({
@@ -51,18 +47,20 @@ function compose(text: string, tokens: readonly CST.Token[]): { syntax: Syntax; 
     prettyErrors: false,
   });
   const roots: Node[] = [];
-  let unclosed = false;
   withoutStackTraces(() => {
     for (const document of composer.compose(tokens)) {
-      for (const { code, pos, message } of document.errors.filter((error) => !goYamlAccepts(error, text))) {
+      for (const { code, pos } of document.errors.filter((error) => !goYamlAccepts(error, text))) {
         if (code === 'RESOURCE_EXHAUSTION') throw tooDeep();
-        unclosed ||= /^(Missing closing|Flow (map|sequence))/.test(message);
         builder.complain({ start: pos[0], end: pos[1] }, MESSAGES[code] ?? 'This is not valid YAML.');
       }
       roots.push(builder.build(document.contents, document.range[0], 0));
     }
   });
-  return { syntax: { roots, comments, problems }, unclosed };
+  return {
+    roots,
+    comments: comments.map((span) => ({ span, text: text.slice(span.start + 1, span.end) })),
+    problems: builder.tree.problems,
+  };
 }
 
 /** A template can give tens of thousands of errors, and their traces would cost more than the parse. */
@@ -83,37 +81,14 @@ function goYamlAccepts({ code, message, pos }: YAMLError, text: string): boolean
 
 class TreeBuilder {
   readonly tree = new Tree();
-  private readonly tags: Span[] = [];
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly tags: readonly Span[],
+  ) {}
 
   complain({ start, end }: Span, message: string): void {
     this.tree.report({ kind: 'syntax', span: this.spanOf(start, end), message });
-  }
-
-  /** Comments and tags have positions only among the tokens. */
-  collect(token: CST.Token | null | undefined): void {
-    if (!token) return;
-    const all = (tokens: readonly CST.Token[] | undefined): void => tokens?.forEach((one) => this.collect(one));
-    if (token.type === 'comment' || token.type === 'tag') {
-      const span = { start: token.offset, end: token.offset + token.source.length };
-      if (token.type === 'tag') this.tags.push(span);
-      else this.tree.comments.push({ span, text: token.source.slice(1) });
-    }
-    if (token.type === 'document') {
-      all(token.start);
-      this.collect(token.value);
-    }
-    if (token.type === 'block-scalar') all(token.props);
-    if ('items' in token) {
-      for (const item of token.items) {
-        all(item.start);
-        this.collect(item.key);
-        all(item.sep);
-        this.collect(item.value);
-      }
-    }
-    if ('end' in token) all(token.end);
   }
 
   build(source: ParsedNode | null, fallback: number, depth: number): Node {

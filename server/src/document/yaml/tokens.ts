@@ -1,6 +1,16 @@
 // The `yaml` package's tokens, at a bounded cost, and with its lexer bent towards go-yaml, which the real tools use.
 import type * as Yaml from 'yaml';
 import { LimitExceeded, LIMITS, tooDeep } from '../limits';
+import type { Span } from '../model';
+
+export interface Tokens {
+  readonly tokens: Yaml.CST.Token[];
+  /** The package's tree has no positions for comments and tags. */
+  readonly comments: Span[];
+  readonly tags: Span[];
+  /** True when a quote or a bracket was left open. */
+  readonly unclosed: boolean;
+}
 
 type Step = (this: LexerState) => Generator<string, unknown>;
 
@@ -25,9 +35,9 @@ export function yamlPackage(): typeof Yaml {
 }
 
 /** With `anyIndent`, lines within quotes and brackets need no indentation. A refusal points at `unusualAt`. */
-export function tokenize(text: string, anyIndent: boolean, unusualAt: number): Yaml.CST.Token[] {
+export function tokenize(text: string, anyIndent: boolean, unusualAt: number): Tokens {
   if (text.length > LIMITS.unusualYamlBytes) throw tooLarge(unusualAt);
-  const { Lexer, Parser } = yamlPackage();
+  const { CST, Lexer, Parser } = yamlPackage();
   const lexer = new Lexer();
   const state = lexer as unknown as LexerState;
   ignoreCommentIndent(state, text);
@@ -39,14 +49,28 @@ export function tokenize(text: string, anyIndent: boolean, unusualAt: number): Y
 
   const parser = new Parser();
   const tokens: Yaml.CST.Token[] = [];
-  let count = 0;
+  const comments: Span[] = [];
+  const tags: Span[] = [];
+  let [count, unclosed, isText] = [0, false, false];
   for (const lexeme of lexer.lex(text)) {
     if (++count > LIMITS.unusualYamlTokens) throw tooLarge(unusualAt);
     // The stack also holds the document and the value being read.
     if (parser.stack.length > LIMITS.depth + 2) throw tooDeep();
+    if (!isText) {
+      const span = { start: parser.offset, end: parser.offset + lexeme.length };
+      if (lexeme.startsWith('#')) comments.push(span);
+      if (lexeme.startsWith('!')) tags.push(span);
+      unclosed ||= lexeme === CST.FLOW_END || isOpenQuote(lexeme);
+    }
+    isText = !isText && lexeme === CST.SCALAR;
     for (const token of parser.next(lexeme)) tokens.push(token);
   }
-  return [...tokens, ...parser.end()];
+  return { tokens: [...tokens, ...parser.end()], comments, tags, unclosed };
+}
+
+function isOpenQuote(lexeme: string): boolean {
+  if (lexeme.startsWith("'")) return !lexeme.slice(1).replaceAll("''", '').endsWith("'");
+  return lexeme.startsWith('"') && !lexeme.slice(1).replace(/\\[^]/g, '').endsWith('"');
 }
 
 /** The package lets the indentation of a comment or an empty line decide where the scalar below it ends. */
