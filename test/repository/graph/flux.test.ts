@@ -307,6 +307,23 @@ describe('variables', () => {
     expect(variables.values.get('password')).toMatchObject({ text: undefined });
   });
 
+  test('a default can hold a variable', () => {
+    const { fates } = named('${OWNER:=${APP}}-${APP:=${NS}}', { substitute: { APP: 'db', NS: 'shop' } });
+    expect(fates('apps/db/secret.yaml')).toEqual(['clusters/prod db shop/db-db missing']);
+  });
+
+  test('a child does not settle what its parent left open', () => {
+    const { fates } = graphOf({
+      'clusters/prod/all.yaml': flux('all', './children', { postBuild: { substituteFrom } }),
+      'children/db.yaml': flux('db', './apps/db', {
+        targetNamespace: '${NS:=a}',
+        postBuild: { substitute: { B: 'b' } },
+      }),
+      ...db,
+    });
+    expect(fates('apps/db/secret.yaml')).toEqual(['clusters/prod db ?/db missing']);
+  });
+
   test("a parent resolves its child's path", () => {
     const { fates } = graphOf({
       'clusters/prod/all.yaml': flux('all', './children', { postBuild: { substitute: { APP: 'db' } } }),

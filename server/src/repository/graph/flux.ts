@@ -82,7 +82,7 @@ function buildPath(context: Context, object: BuiltObject, source: Source): { bui
   dropExcluded(build, excludes);
   for (const [field, , path] of OVERRIDES) {
     const unknown = doubtAbout(object, 'spec', field);
-    if (unknown && unknown.reason !== 'unresolved-variable') build.doubt(unknown, path);
+    if (unknown) build.doubt(unknown, path);
   }
   return { build, folder };
 }

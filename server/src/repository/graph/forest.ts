@@ -41,7 +41,9 @@ export function findAppliers(
     .filter(
       (path) => (/\.ya?ml$/.test(path) || isKustomization(path)) && !workspace.isHelmTemplate(path) && !isIgnored(path),
     )
-    .sort((a, b) => a.split('/').length - b.split('/').length);
+    .map((path) => ({ path, depth: path.split('/').length }))
+    .sort((a, b) => a.depth - b.depth)
+    .map(({ path }) => path);
   const written = files.flatMap((file) => writtenObjects(workspace, file, isKustomization(file)));
   const kustomize = new Kustomize(workspace);
   const context = new Context(workspace, kustomize, new Sources(workspace, kustomize, written, remotes));
@@ -72,9 +74,9 @@ export function findAppliers(
 
 function writtenObjects(workspace: Workspace, file: string, isKustomization: boolean): BuiltObject[] {
   const { documents } = workspace.summary(file, isKustomization ? 'whole' : 'manifest');
-  return documents
-    .flatMap((root, document) => objectsIn(root, file, document))
-    .filter(({ group }) => /fluxcd|argoproj/.test(group));
+  return documents.flatMap((root, document) =>
+    /fluxcd|argoproj/.test(textAt(root, 'apiVersion') ?? '') ? objectsIn(root, file, document) : [],
+  );
 }
 
 /** Not a component, nor a Flux Kustomization in a file of kustomize's name. */

@@ -60,7 +60,7 @@ export class Sources {
       kind === 'GitRepository' ? [root] : [...ancestors(dirname(file))].filter((one) => isInside(root, one));
     return roots.find((candidate) => {
       const folder = resolve(candidate, path);
-      if (!this.workspace.paths.has(resolve(folder, 'kustomization.yaml'))) return isInside(folder, file);
+      if (!this.workspace.kustomizationIn(folder)) return isInside(folder, file);
       return this.kustomize.base(folder, object.value.span).uses.has(`resource ${file}`);
     });
   }
@@ -169,7 +169,8 @@ export function pathOf(object: BuiltObject): string {
 
 /** A path within a source, which can never leave it; '' is its top. */
 export function insideSource(path: string | undefined): string {
-  return resolve('/', `./${path ?? ''}`).slice(1);
+  const plain = /^(?:\.\/)?([\w-]+(?:\/[\w-]+)*)$/.exec(path ?? '')?.[1];
+  return plain ?? resolve('/', `./${path ?? ''}`).slice(1);
 }
 
 function urlOf(source: BuiltObject | undefined): string | undefined {

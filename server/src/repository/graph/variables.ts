@@ -4,6 +4,9 @@ import type { BuiltObject, Variables } from './model';
 import { changeObject, doubtAbout, optsOut } from './object';
 import { fieldsAt, listAt, mapScalars, type Origin, originAt, type Value, valueAt } from './value';
 
+// An escape, or a name with an optional default, which may itself hold names.
+const REFERENCE = /\$\$(?=\{)|\$\{(\w+)(?::?[-=]((?:[^${}]|\$\{\w+\})*))?\}/g;
+
 export type FindObject = (kind: string, namespace: string | undefined, name: string) => BuiltObject | undefined;
 
 export function variablesOf(kustomization: BuiltObject, find: FindObject): Variables | undefined {
@@ -47,12 +50,12 @@ export function substitute(object: BuiltObject, variables: Variables, kustomizat
   return changeObject(object, value, { kind: 'substitution', origin, wrote: differences(object.value, value, []) });
 }
 
-function expand(text: string, { values, complete }: Variables): string {
-  return text.replace(/\$\$(?=\{)|\$\{(\w+)(?::?[-=]([^${}]*))?\}/g, (written, name?: string, fallback?: string) => {
+function expand(text: string, variables: Variables): string {
+  return text.replace(REFERENCE, (written, name?: string, fallback?: string) => {
     if (name === undefined) return '$';
-    const known = values.get(name);
-    if (!known) return (complete ? fallback : undefined) ?? written;
-    return known.text === undefined ? written : known.text.replaceAll('\n', '') || (fallback ?? '');
+    const known = variables.values.get(name);
+    const isResolved = known ? known.text !== undefined : variables.complete && fallback !== undefined;
+    return isResolved ? known?.text?.replaceAll('\n', '') || expand(fallback ?? '', variables) : written;
   });
 }
 

@@ -13,7 +13,7 @@ export class Workspace {
   readonly root: string;
   readonly paths: ReadonlySet<string>;
   private readonly folders = new Map<string, string[]>();
-  private readonly seen = new Set<string>();
+  private readonly seen = new Map<Depth, Set<string>>();
   private budget: number;
 
   constructor(
@@ -29,15 +29,15 @@ export class Workspace {
   }
 
   summary(path: string, depth: Depth): Summary {
-    const key = depth + path;
-    const trusted = this.seen.has(key) || this.changed?.every((changed) => !isInside(changed, path));
-    this.seen.add(key);
+    const seen = this.seen.get(depth) ?? new Set();
+    const trusted = seen.has(path) || this.changed?.every((changed) => !isInside(changed, path));
+    this.seen.set(depth, seen.add(path));
     return this.cache.get(this.files, path, depth, trusted);
   }
 
   /** The text of a file that has been parsed. */
   readonly textOf = (path: string): string =>
-    this.summary(path, this.seen.has(`whole${path}`) ? 'whole' : 'manifest').text;
+    this.summary(path, this.seen.get('whole')?.has(path) ? 'whole' : 'manifest').text;
 
   kindOf(path: string): 'file' | 'directory' | undefined {
     if (this.paths.has(path)) return 'file';
@@ -60,7 +60,10 @@ export class Workspace {
   }
 
   isHelmTemplate(path: string): boolean {
-    return [...path.matchAll(/\/templates(?=\/)/g)].some(({ index }) => this.isChart(path.slice(0, index)));
+    return (
+      path.includes('/templates/') &&
+      [...path.matchAll(/\/templates(?=\/)/g)].some(({ index }) => this.isChart(path.slice(0, index)))
+    );
   }
 
   isChart(folder: string): boolean {
@@ -78,7 +81,7 @@ export class Workspace {
   }
 
   dropUnusedSummaries(): void {
-    this.cache.retain(this.paths, (path, depth) => this.seen.has(depth + path));
+    this.cache.retain(this.paths, (path, depth) => this.seen.get(depth)?.has(path) === true);
   }
 
   private register(path: string): void {
