@@ -1,0 +1,87 @@
+// What Keyloupe adds to LSP. This is the only server file that the client imports; docs/other-editors.md describes it.
+
+export interface Settings {
+  readonly keyFiles: readonly string[];
+  readonly sopsPath: string;
+  readonly kubectlPath: string;
+  readonly hover: { readonly values: 'show' | 'mask' | 'off' };
+  readonly validate: { readonly run: 'onType' | 'onSave' | 'off' };
+  /** 0 is never. */
+  readonly lockAfterMinutes: number;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  keyFiles: [],
+  sopsPath: 'sops',
+  kubectlPath: 'kubectl',
+  hover: { values: 'show' },
+  validate: { run: 'onType' },
+  lockAfterMinutes: 15,
+};
+
+export interface InitializationOptions {
+  /** False puts the server in Restricted Mode. */
+  readonly trusted?: boolean;
+  /** The client answers the requests below, and has the `keyloupe.*` commands. */
+  readonly keyloupeClient?: boolean;
+}
+
+/** `workspace/executeCommand` takes this before an action's name, and one `CommandTarget`. */
+export const SERVER_COMMAND_PREFIX = 'keyloupe.server.';
+
+export interface Position {
+  readonly line: number;
+  readonly character: number;
+}
+
+export interface CommandTarget {
+  readonly uri?: string;
+  readonly ranges?: readonly { readonly start: Position; readonly end: Position }[];
+  /** Its meaning is the action's own. It never holds a secret. */
+  readonly argument?: string;
+}
+
+/** Server to client. Each answers null when the user dismisses it. */
+export const ASK_SECRET = 'keyloupe/askSecret';
+export const ASK_TEXT = 'keyloupe/askText';
+export const ASK_CHOICE = 'keyloupe/askChoice';
+export interface AskParams {
+  readonly message: string;
+  readonly suggestion?: string;
+  readonly choices?: readonly string[];
+}
+
+/** Server to client: the texts of the keys in the editor's secret storage. */
+export const STORED_KEYS = 'keyloupe/storedKeys';
+/** Client to server, as a notification, after those have changed. */
+export const STORED_KEYS_CHANGED = 'keyloupe/storedKeysChanged';
+/** Client to server: takes `{ text }`, and answers with a line for each key in it, or an error. */
+export const DESCRIBE_KEY = 'keyloupe/describeKey';
+
+/** Client to server: the text of a read-only view. */
+export const READ_PLAINTEXT = 'keyloupe/readPlaintext';
+export interface ReadPlaintextParams extends CommandTarget {
+  /** `decrypted` by default; also `value` and `keys`. */
+  readonly view?: string;
+  /** True when the user has just asked, so that the server may prompt and may end a lock. */
+  readonly interactive?: boolean;
+}
+export interface ViewText {
+  readonly text: string;
+  /** An editor's language id. */
+  readonly language: string;
+}
+
+/** The `data` of an error response for an expected failure. */
+export interface FailureData {
+  readonly code: string;
+}
+
+/** Server to client, as a notification. */
+export const KEY_STATUS = 'keyloupe/keyStatus';
+export interface KeyStatus {
+  readonly state: 'ready' | 'none' | 'locked' | 'restricted';
+  readonly keys: number;
+  /** True just after the keys were dropped from memory: views of plaintext must be emptied. */
+  readonly forgotten?: boolean;
+}

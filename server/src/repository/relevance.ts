@@ -1,0 +1,39 @@
+// Which files are worth reading and parsing. Most of a repository has nothing to do with secrets.
+import { formatOfName } from '../document';
+import { basename } from '../paths';
+import { mentionsSops } from '../schemes/sops';
+
+const CONFIG_NAME = /^\.(sops\.ya?ml|keyloupe\.yaml)$/;
+const TEMPLATE_SUFFIX = /\.(j2|jinja2?|tmpl|tpl|gotmpl)(\.|$)/;
+const NEVER_ENCRYPTED =
+  /\.(md|mdx|rst|adoc|html?|css|[cm]?[jt]sx?|go|py|rs|java|c|h|cpp|lock|sum|map|png|jpe?g|gif|svg|ico|webp|mp4|woff2?|ttf|pdf|zip|t?gz|jar|so|exe)$/i;
+const OUR_KINDS = /^[\s{,]*"?kind"?:\s*["']?(Secret|SealedSecret|Paas|PaasN[Ss])\b/m;
+
+export function isConfigFile(path: string): boolean {
+  return CONFIG_NAME.test(basename(path));
+}
+
+/** Judged by the name alone. Any other name can be an encrypted file. */
+export function mayHoldSecrets(path: string): boolean {
+  const name = basename(path);
+  return !TEMPLATE_SUFFIX.test(name) && (!NEVER_ENCRYPTED.test(name) || /\.(sops|enc)\./.test(name));
+}
+
+/** True when a document of the text is of a kind that holds secrets. It works on text that does not parse. */
+export function declaresOurKind(text: string): boolean {
+  return (
+    /^"?kind"?:\s*["']?(Secret|SealedSecret|Paas|PaasN[Ss])\b/m.test(text) ||
+    (text.startsWith('{') && OUR_KINDS.test(text))
+  );
+}
+
+/** A quick look at the text: false means that no rule can have anything to say. */
+export function isRelevant(path: string, text: string): boolean {
+  if (isConfigFile(path) || mentionsSops(text)) return true;
+  const format = formatOfName(path);
+  if (format === 'binary') return false;
+  // NUL bytes hide everything else in UTF-16 without a mark.
+  return /Secret|Paas|^sops[:_]|"sops"|^\[sops\]|PRIVATE KEY|AGE-SECRET-KEY-|LS0tLS1CRUdJTi|^(binaryD|d)ata:|\0/m.test(
+    text,
+  );
+}

@@ -1,0 +1,97 @@
+import { type Document, itemsOf, nodeAt, textAt } from '../document';
+import type { DecodedText } from '../encoding';
+import type { Host } from '../host/host';
+import { expandPath } from '../keys';
+import { ancestors, basename, dirname, isInside, resolve } from '../paths';
+import { readSopsConfig, SOPS_CONFIG_NAME, type SopsConfig } from '../schemes/sops';
+import { Files } from './files';
+import { Head } from './git';
+import { emptyProjectConfig, PROJECT_CONFIG_NAME, type ProjectConfig, readProjectConfig } from './project-config';
+import { isConfigFile, isRelevant, mayHoldSecrets } from './relevance';
+
+/** One git repository or folder: its files, and what they say about each other. */
+export class Repository {
+  readonly files: Files;
+  readonly head: Head;
+  private readonly nearest = new Map<string, Document | undefined>();
+  private readonly projectConfigs = new WeakMap<Document, ProjectConfig>();
+
+  constructor(
+    readonly root: string,
+    private readonly host: Host,
+  ) {
+    this.files = new Files(root, host);
+    this.head = new Head(host, root);
+  }
+
+  /** Sets an open buffer's content, or with none goes back to the disk. */
+  update(path: string, content: DecodedText | undefined): void {
+    this.files.setBuffer(path, content);
+    if (isConfigFile(path)) this.nearest.clear();
+  }
+
+  changedOnDisk(path: string): void {
+    this.files.changedOnDisk(path);
+    this.nearest.clear();
+  }
+
+  /** The files at or below `path` that a check looks at. */
+  candidates(path: string): string[] {
+    return [...this.files.paths()].filter((file) => isInside(path, file) && mayHoldSecrets(file));
+  }
+
+  /** The files whose findings may change with this one, itself included. */
+  affectedBy(path: string): string[] {
+    return isConfigFile(path) ? [path, ...this.candidates(dirname(path))] : [path];
+  }
+
+  /** The parsed file, unless it is ignored, is a template, or has nothing that a rule looks at. */
+  documentToCheck(path: string): Document | undefined {
+    if (!mayHoldSecrets(path) || this.config(path).isIgnored(path)) return undefined;
+    return this.files.document(path, (text) => isRelevant(path, text) && !this.isHelmTemplate(path, text));
+  }
+
+  /** Whether a kustomization beside the file lists it. */
+  isBuilt(path: string): boolean {
+    const kustomization = this.files.document(resolve(dirname(path), 'kustomization.yaml'));
+    const resources = itemsOf(nodeAt(kustomization?.roots[0], 'resources'));
+    return resources.some((item) => resolve(dirname(path), textAt(item) ?? '') === path);
+  }
+
+  /** The nearest `.keyloupe.yaml`, or an empty one. */
+  config(path: string): ProjectConfig {
+    const document = this.findUpwards(dirname(path), PROJECT_CONFIG_NAME);
+    if (!document) return emptyProjectConfig(this.root);
+    const config = this.projectConfigs.get(document) ?? readProjectConfig(document);
+    this.projectConfigs.set(document, config);
+    return config;
+  }
+
+  /** The `.sops.yaml` nearest to the file. sops itself searches from the working directory. */
+  sopsConfig(path: string): SopsConfig | undefined {
+    const named = this.host.environment('SOPS_CONFIG');
+    const file = named && expandPath(this.host, this.root, named);
+    const document = file ? this.readConfig(file) : this.findUpwards(dirname(path), SOPS_CONFIG_NAME);
+    return document && readSopsConfig(document);
+  }
+
+  private findUpwards(folder: string, name: string): Document | undefined {
+    const path = resolve(folder, name);
+    if (!this.nearest.has(path)) {
+      const parent = dirname(folder);
+      this.nearest.set(path, this.readConfig(path) ?? (parent === folder ? undefined : this.findUpwards(parent, name)));
+    }
+    return this.nearest.get(path);
+  }
+
+  /** As with sops, a configuration file may lie above the root. */
+  private readConfig(path: string): Document | undefined {
+    return (isInside(this.root, path) ? this.files : new Files(dirname(path), this.host)).document(path);
+  }
+
+  private isHelmTemplate(path: string, text: string): boolean {
+    const inChart = (folder: string): boolean =>
+      basename(folder) === 'templates' && this.files.kindOf(resolve(folder, '../Chart.yaml')) === 'file';
+    return text.includes('{{') && [...ancestors(dirname(path))].some(inChart);
+  }
+}

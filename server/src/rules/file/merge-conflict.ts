@@ -1,0 +1,19 @@
+import type { Rule } from '../rule';
+import { conflictMarkers, isOurFile } from '../shared/broken-files';
+
+export const rule: Rule = {
+  id: 'merge-conflict',
+  severity: 'error',
+  readsBrokenFiles: true,
+  summary: 'An encrypted file or a Secret holds conflict markers.',
+  doc: `Two branches that change different values of a SOPS file still conflict on \`mac\` and \`lastmodified\`. Keeping either side's two lines leaves a MAC that does not fit: run \`keyloupe repair\` afterwards to sign the result.`,
+  *check({ document }) {
+    if (!isOurFile(document)) return;
+    for (const span of conflictMarkers(document)) {
+      yield {
+        span,
+        message: 'This merge conflict is not resolved, so no tool can read the file. Resolve it before you commit.',
+      };
+    }
+  },
+};

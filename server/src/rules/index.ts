@@ -1,0 +1,50 @@
+// One file for each problem that Keyloupe reports, and the loop that runs them.
+import { type Document, lineStart } from '../document';
+import { describeBug } from '../user-error';
+import { FILE_RULES } from './file';
+import type { Finding, Rule, RuleContext } from './rule';
+import { SECRET_RULES } from './secret';
+import { SOPS_RULES } from './sops';
+
+export type * from './rule';
+
+export const RULES: readonly Rule[] = [...FILE_RULES, ...SECRET_RULES, ...SOPS_RULES];
+
+export interface Verdict {
+  /** In file order. */
+  readonly findings: readonly Finding[];
+  readonly notChecked: readonly string[];
+}
+
+export function runRules(context: Omit<RuleContext, 'rules'>): Verdict {
+  const { document, repository } = context;
+  const config = repository.config(document.path);
+  const findings: Finding[] = [];
+  const notChecked = new Set<string>();
+  for (const rule of RULES) {
+    const level = config.levelOf(rule.id);
+    if (level === 'off' || (document.problems.length > 0 && !rule.readsBrokenFiles)) continue;
+    try {
+      for (const result of rule.check({ ...context, rules: RULES })) {
+        if ('notChecked' in result) notChecked.add(result.notChecked);
+        else if (!isSuppressed(document, result.span.start, rule.id)) {
+          findings.push({ ...result, rule: rule.id, severity: level ?? result.severity ?? rule.severity });
+        }
+      }
+    } catch (error) {
+      notChecked.add(`The rule ${rule.id} failed with ${describeBug(error)}. Please report this bug.`);
+    }
+  }
+  return { findings: findings.sort((a, b) => a.span.start - b.span.start), notChecked: [...notChecked] };
+}
+
+function isSuppressed({ text, comments }: Document, offset: number, rule: string): boolean {
+  const start = comments.length > 0 ? lineStart(text, offset) : 0;
+  const lineBefore = start > 0 ? text.slice(lineStart(text, start - 1), start) : '';
+  return (
+    /^\s*[#;]\s*keyloupe-ignore\s(.*)/
+      .exec(lineBefore)?.[1]
+      ?.split(/[\s,]+/)
+      .includes(rule) ?? false
+  );
+}

@@ -1,0 +1,77 @@
+import type { Document, Span, TextEdit } from '../document';
+import type { FileChange, Repository } from '../repository';
+import type { Envelope, ProtectedValue, Revealed } from '../schemes/scheme';
+import type { OpenFile } from '../schemes/sops';
+
+export type Severity = 'error' | 'warning' | 'information';
+
+export interface Rule {
+  /** Also the file's name, the doc anchor, the SARIF id and the word that suppresses it. */
+  readonly id: string;
+  readonly severity: Severity;
+  readonly needsKey?: boolean;
+  /** Other rules see only files that parse. */
+  readonly readsBrokenFiles?: boolean;
+  readonly summary: string;
+  /** Markdown: why it matters, and what to do. */
+  readonly doc: string;
+  check(context: RuleContext): Iterable<Report | NotChecked>;
+}
+
+/** Rules are synchronous and hold no keys: what needs a key or git is fetched beforehand. */
+export interface RuleContext {
+  readonly document: Document;
+  readonly repository: Repository;
+  readonly envelopes: readonly Envelope[];
+  /** What ready keys made of each encrypted value. */
+  readonly revealed: ReadonlyMap<ProtectedValue, Revealed>;
+  /** The SOPS files in this document that a ready key opens. */
+  readonly opened: readonly OpenFile[];
+  /** The file in git's HEAD. Fetched only for a SealedSecret or a Paas, whose ciphertext is bound to a name. */
+  readonly committed: Document | undefined;
+  /** Where the text came from: the working tree, git's index, or a finished build on standard input. */
+  readonly source: 'files' | 'staged' | 'built';
+  readonly now: Date;
+  readonly rules: readonly Pick<Rule, 'id' | 'summary'>[];
+}
+
+export interface Report {
+  readonly span: Span;
+  /** Says what to do, and never quotes a value. */
+  readonly message: string;
+  /** Where this case differs from the rule's own. */
+  readonly severity?: Severity;
+  readonly fixes?: readonly Fix[];
+  readonly related?: readonly Related[];
+}
+
+export interface NotChecked {
+  /** Why something about this file cannot be known. */
+  readonly notChecked: string;
+}
+
+export interface Related {
+  readonly path: string;
+  readonly span: Span;
+  readonly message: string;
+}
+
+export type Fix =
+  /** `automatic` fixes need no choice, and `check --fix` applies them. */
+  | { readonly title: string; readonly changes: readonly FileChange[]; readonly automatic?: boolean }
+  /** The name of a service action, run on the finding's span when it needs a key or an answer. */
+  | { readonly title: string; readonly action: string; readonly argument?: string };
+
+export interface Finding extends Report {
+  readonly rule: string;
+  readonly severity: Severity;
+}
+
+export function editFix(
+  title: string,
+  { path, text, encoding }: Document,
+  edits: readonly TextEdit[],
+  automatic = false,
+): Fix {
+  return { title, changes: [{ path, base: text, edits, encoding }], automatic };
+}

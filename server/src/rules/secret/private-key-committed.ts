@@ -1,0 +1,26 @@
+import { decodeBase64 } from '../../bytes';
+import { formatPath, leavesOf } from '../../document';
+import { isManifest } from '../../schemes/manifest';
+import { holdsPrivateKey } from '../../schemes/secret-content';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  id: 'private-key-committed',
+  severity: 'error',
+  summary: 'A manifest holds an age identity or a private key in clear.',
+  doc: `Base64 hides nothing. Encrypt the value, and if it was ever pushed, replace the key: git history keeps it.
+
+Only unmistakable keys count: a whole PEM body, or an age identity with a valid checksum.`,
+  *check({ document }) {
+    for (const { root, path, scalar, alias } of leavesOf(document)) {
+      if (alias || scalar.value.length < 60 || !isManifest(document.roots[root])) continue;
+      if (holdsPrivateKey(scalar.value) || holdsPrivateKey(decodeBase64(scalar.value)?.toString() ?? '')) {
+        yield {
+          span: scalar.span,
+          message: `${formatPath(path)} holds a private key that anyone with this repository can read. Encrypt it, and replace the key if it was pushed.`,
+          fixes: [{ title: 'Encrypt this value', action: 'encryptSelection' }],
+        };
+      }
+    }
+  },
+};

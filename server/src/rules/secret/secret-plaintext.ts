@@ -1,0 +1,38 @@
+import { entryOf, textAt } from '../../document';
+import { holdsPrivateKey, isHarmless, secretText } from '../../schemes/secret-content';
+import { blockOf, isPending, sopsFilesIn } from '../../schemes/sops';
+import type { Rule } from '../rule';
+import { secretEntries, secretRoots } from '../shared/secret-values';
+
+export const rule: Rule = {
+  id: 'secret-plaintext',
+  severity: 'warning',
+  summary: 'A Secret holds a literal value that is not encrypted.',
+  doc: `Anyone who can read the repository can read it. It is an error in a file named \`*.sops.yaml\` or \`*.enc.yaml\`, which claims to be encrypted, and under \`check --staged\`.
+
+Harmless values stay quiet: empty ones, references such as \`\${DB_PASSWORD}\`, certificates and public keys, and settings such as \`host\`, \`port\` or \`TENANT_ID\`. For another, put \`# keyloupe-ignore secret-plaintext\` on the line before.`,
+  *check({ document, source }) {
+    const severity = source === 'staged' || /\.(sops|enc)\.(ya?ml|json)$/.test(document.path) ? 'error' : undefined;
+    const pending = new Set(
+      sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending).map(({ scalar }) => scalar)),
+    );
+    for (const root of secretRoots(document)) {
+      // With a sops block, its selector decides; a service account's token is filled in by the cluster.
+      const node = document.roots[root];
+      const isToken = textAt(node, 'type') === 'kubernetes.io/service-account-token' && !entryOf(node, 'stringData');
+      if (blockOf(document, root) || isToken) continue;
+      for (const { field, key, span, scalar } of secretEntries(document, root)) {
+        if (!scalar || pending.has(scalar) || key.value.startsWith('$')) continue;
+        const text = secretText(field, scalar.value);
+        if (isHarmless(key.value, text) || holdsPrivateKey(text)) continue;
+        const note = field === 'data' ? ' (base64 is not encryption)' : '';
+        yield {
+          span,
+          severity,
+          message: `${field}.${key.value} is not encrypted${note}. Encrypt it before you commit.`,
+          fixes: [{ title: 'Encrypt this Secret', action: 'encryptSelection' }],
+        };
+      }
+    }
+  },
+};

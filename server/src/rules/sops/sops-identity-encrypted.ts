@@ -1,0 +1,37 @@
+import { entryOf } from '../../document';
+import { IDENTITY_FIELDS, isManifest } from '../../schemes/manifest';
+import { type SopsLeaf, sopsFilesIn } from '../../schemes/sops';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  id: 'sops-identity-encrypted',
+  severity: 'error',
+  summary: "A manifest's apiVersion, kind or metadata is encrypted.",
+  doc: `kustomize and Flux read these before anything is decrypted. A rule with no selector encrypts them too. Add this to the rule in \`.sops.yaml\`, and encrypt the file afresh:
+
+\`\`\`yaml
+encrypted_regex: ^(data|stringData)$
+\`\`\`
+
+It is only a warning when nothing in the repository shows that Flux or kustomize reads the file.`,
+  *check({ document, repository }) {
+    const reported = new Set<number>();
+    for (const leaf of sopsFilesIn(document).flatMap(({ leaves }) => leaves)) {
+      const root = document.roots[leaf.root];
+      if (reported.has(leaf.root) || !isIdentity(leaf) || !isManifest(root) || !entryOf(root, 'metadata')) continue;
+      reported.add(leaf.root);
+      yield {
+        span: leaf.scalar.span,
+        severity: repository.isBuilt(document.path) ? undefined : 'warning',
+        message: `${leaf.path[0]} is encrypted, but kustomize and Flux need it in clear. Use encrypted_regex: ^(data|stringData)$ for manifests.`,
+        fixes: [{ title: 'Leave apiVersion, kind and metadata in clear', action: 'revealIdentity' }],
+      };
+    }
+  },
+};
+
+// An encrypted annotation or label survives a build, so people do that on purpose.
+function isIdentity({ selected, state, path }: SopsLeaf): boolean {
+  if (!selected || state !== 'encrypted' || !IDENTITY_FIELDS.some((field) => field === path[0])) return false;
+  return path.length === 1 || path[1] === 'name' || path[1] === 'namespace';
+}

@@ -1,0 +1,28 @@
+import { nodeAt } from '../../document';
+import { isPending } from '../../schemes/sops';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  id: 'sops-mac-mismatch',
+  severity: 'error',
+  needsKey: true,
+  summary: 'Every value is intact, but the file changed after it was signed.',
+  doc: `The MAC covers all values in order, clear ones included. Editing \`metadata\`, removing or sorting keys, or keeping one side of a merge breaks it. sops then refuses the file. Flux does not check the MAC, and still deploys it.
+
+Review the change, then run \`keyloupe repair FILE\`. With \`mac_only_encrypted: true\` in the rule, clear fields can be edited freely.`,
+  *check({ opened, source }) {
+    // A build sorts keys and sets namespaces, so its MACs never fit.
+    if (source === 'built') return;
+    for (const { file, intact, damaged } of opened) {
+      const { blocks, metadata, leaves, joined } = file;
+      if (intact || damaged.length > 0 || joined || !metadata.mac || !metadata.signedAt || leaves.some(isPending))
+        continue;
+      yield {
+        span: nodeAt(blocks[0].tree, 'mac')?.span ?? blocks[0].heading,
+        message:
+          'Each value is intact, but the file changed after it was signed. sops refuses it; Flux does not check, and will deploy it. Review the change, then repair the file.',
+        fixes: [{ title: 'Review and sign the file again', action: 'repair' }],
+      };
+    }
+  },
+};

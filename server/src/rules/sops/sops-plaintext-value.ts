@@ -1,0 +1,21 @@
+import { formatPath } from '../../document';
+import { isPending, sopsFilesIn } from '../../schemes/sops';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  id: 'sops-plaintext-value',
+  severity: 'error',
+  summary: "A value is in clear where the file's own selector demands ciphertext.",
+  doc: `The value is readable, and both sops and Flux fail on the whole file. sops even prints the value in its error.
+
+Use Encrypt Selection, or \`keyloupe encrypt -i FILE\`. Both keep the other values' ciphertext.`,
+  *check({ document }) {
+    for (const leaf of sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending))) {
+      yield {
+        span: (leaf.alias ?? leaf.scalar).span,
+        message: `${formatPath(leaf.path)} is readable, and the file cannot be decrypted until it is encrypted. Encrypt it before you commit.`,
+        fixes: [{ title: 'Encrypt this value', action: 'encryptSelection' }],
+      };
+    }
+  },
+};

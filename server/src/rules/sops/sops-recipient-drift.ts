@@ -1,0 +1,36 @@
+import { ageRecipientProblem, type Recipient } from '../../keys';
+import { recipientDrift, sopsFilesIn } from '../../schemes/sops';
+import type { Rule } from '../rule';
+import { currentRule } from '../shared/sops-config';
+
+export const rule: Rule = {
+  id: 'sops-recipient-drift',
+  severity: 'warning',
+  summary: "A file's recipients differ from those of its rule in .sops.yaml.",
+  doc: `Editing \`.sops.yaml\` changes no file. Someone who was added cannot open this one, and someone who was removed still can.
+
+A rule that lists no keys, and a file that no rule matches, are not compared.`,
+  *check({ document, repository, source }) {
+    const [file] = sopsFilesIn(document);
+    const current = file && source !== 'built' ? currentRule(repository, document.path) : undefined;
+    const configured = current?.rule.groups.flat() ?? [];
+    const isBroken = ({ type, id }: Recipient): boolean => type === 'age' && ageRecipientProblem(id) !== undefined;
+    if (!file || !current || configured.length === 0 || configured.some(isBroken) || file.metadata.problems.length > 0)
+      return;
+    const { missing, extra, differs } = recipientDrift(current.rule, file.metadata);
+    if (!differs) return;
+    const names = (recipients: readonly Recipient[]): string =>
+      recipients.map((recipient) => repository.config(document.path).labelOf(recipient)).join(', ');
+    const facts = [
+      missing.length > 0 && `${names(missing)} cannot open this file, though .sops.yaml says so.`,
+      extra.length > 0 && `${names(extra)} can open this file, though .sops.yaml does not say so.`,
+    ];
+    const summary =
+      facts.filter(Boolean).join(' ') || 'The key groups or the threshold differ from those in .sops.yaml.';
+    yield {
+      span: file.blocks[0].heading,
+      message: `${summary} Update the file's keys, or the rule.`,
+      related: current.related,
+    };
+  },
+};

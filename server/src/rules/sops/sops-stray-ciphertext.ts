@@ -1,0 +1,33 @@
+import { formatPath, leavesOf, textAt } from '../../document';
+import { blockOf, describeSelector, looksEncrypted, parseCiphertext, sopsFilesIn } from '../../schemes/sops';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  id: 'sops-stray-ciphertext',
+  severity: 'error',
+  summary: 'An ENC[…] value stands where nothing will decrypt it.',
+  doc: `The cluster gets the ciphertext itself as the value, and accepts it. Either the document has lost its \`sops\` block, or the value lies outside the file's selector.
+
+Ciphertext cannot be copied between files or keys. Restore the block from git, or set the value again.`,
+  *check({ document }) {
+    const files = sopsFilesIn(document);
+    for (const { leaves, metadata } of files) {
+      for (const { selected, state, path, scalar } of leaves) {
+        if (selected || state !== 'encrypted') continue;
+        const message = `${describeSelector(metadata.selector)} does not cover ${formatPath(path)}, so it will never be decrypted. Move it back, or set it again.`;
+        yield { span: scalar.span, message };
+      }
+    }
+    if (!document.text.includes('ENC[AES256_GCM,')) return;
+    const bare = new Set([...document.roots.keys()].filter((root) => !blockOf(document, root)));
+    // sops takes the first document's block for all of them; only Flux, which reads manifests, does not.
+    const covered = (root: number): boolean => files[0]?.joined === false && !textAt(document.roots[root], 'kind');
+    for (const { root, scalar } of bare.size > 0 ? leavesOf(document) : []) {
+      if (!bare.has(root) || covered(root) || !looksEncrypted(scalar.value)) continue;
+      if (!parseCiphertext(scalar.value) && scalar.span.end < document.text.trimEnd().length) continue;
+      const message =
+        'This is ciphertext, but there is no sops block to decrypt it with; the file may be cut short. Restore it from git, or set the value again.';
+      yield { span: scalar.span, message };
+    }
+  },
+};

@@ -1,0 +1,29 @@
+// Go's regular expressions. JavaScript's reject some of them, silently misread others, and can take exponential time.
+import { RE2JS } from 're2js';
+
+export type Matcher = (text: string) => boolean;
+
+const MAX_CACHED = 1000;
+const cache = new Map<string, Matcher | undefined>();
+
+/** An unanchored matcher, or undefined for a pattern that Go rejects. */
+export function compileGoRegexp(pattern: string): Matcher | undefined {
+  if (!cache.has(pattern)) {
+    if (cache.size >= MAX_CACHED) cache.clear();
+    cache.set(pattern, compile(pattern));
+  }
+  return cache.get(pattern);
+}
+
+function compile(pattern: string): Matcher | undefined {
+  try {
+    const compiled = RE2JS.compile(pattern);
+    return (text) => compiled.test(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function quoteGoRegexp(text: string): string {
+  return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+}

@@ -1,0 +1,60 @@
+// ENC[AES256_GCM,data:…,iv:…,tag:…,type:…]
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { decodeBase64 } from '../../bytes';
+import type { Path } from '../../document';
+import type { Plaintext } from '../../keys';
+import { decryptedValue, type SopsValue, VALUE_TYPES, type ValueType } from './value';
+
+const PREFIX = 'ENC[AES256_GCM,';
+// sops ignores what follows the bracket.
+const FORM = /^ENC\[AES256_GCM,data:([^,]+),iv:([^,]+),tag:([^,]+),type:(\w+)\]/;
+const IV_BYTES = 32;
+const TAG_BYTES = 16;
+
+export interface Ciphertext {
+  readonly data: Buffer;
+  readonly iv: Buffer;
+  readonly tag: Buffer;
+  readonly type: ValueType;
+}
+
+/** True for a broken one too. Other tools write `ENC[PKCS7,…]`, which is not ours. */
+export function looksEncrypted(text: string): boolean {
+  return text.startsWith(PREFIX);
+}
+
+export function parseCiphertext(text: string): Ciphertext | undefined {
+  const match = FORM.exec(text);
+  if (!match) return undefined;
+  const [data, iv, tag] = match.slice(1, 4).map(decodeBase64);
+  const type = VALUE_TYPES.find((known) => known === match[4]);
+  return data && iv?.length && tag?.length === TAG_BYTES && type ? { data, iv, tag, type } : undefined;
+}
+
+/** What a value is bound to: the keys on its path. List indexes and document numbers are left out. */
+export function bindingOf(path: Path): string {
+  return `${path.filter((step) => typeof step === 'string').join(':')}:`;
+}
+
+export function encryptValue({ type, plaintext }: SopsValue, key: Plaintext, binding: string): string {
+  const iv = randomBytes(IV_BYTES);
+  const cipher = createCipheriv('aes-256-gcm', key.bytes(), iv).setAAD(Buffer.from(binding));
+  const data = Buffer.concat([cipher.update(plaintext.bytes()), cipher.final()]).toString('base64');
+  return `${PREFIX}data:${data},iv:${iv.toString('base64')},tag:${cipher.getAuthTag().toString('base64')},type:${type}]`;
+}
+
+/** Undefined when it was changed, or belongs to another key or path. */
+export function decryptValue(
+  { data, iv, tag, type }: Ciphertext,
+  key: Plaintext,
+  binding: string,
+): SopsValue | undefined {
+  try {
+    const decipher = createDecipheriv('aes-256-gcm', key.bytes(), iv, { authTagLength: TAG_BYTES });
+    const bytes = decipher.setAAD(Buffer.from(binding)).setAuthTag(tag).update(data);
+    decipher.final();
+    return decryptedValue(type, bytes);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,148 @@
+// `.sops.yaml`: which keys and selector a new file gets. An encrypted file is governed by its own metadata instead.
+import {
+  type Document,
+  itemsOf,
+  mergedEntriesOf,
+  type Node,
+  nodeAt,
+  resolveAlias,
+  type Span,
+  textAt,
+} from '../../document';
+import type { Fields, Recipient, RecipientType } from '../../keys';
+import { dirname, relative } from '../../paths';
+import { compileGoRegexp } from '../go-regexp';
+import { fieldsOf, selectorsIn } from './metadata';
+import { ageRecipient, type KeyGroups, recipientOf } from './recipients';
+import type { Selector } from './selector';
+
+export const SOPS_CONFIG_NAME = '.sops.yaml';
+
+export interface ConfiguredRecipient extends Recipient {
+  /** The scalar or entry that lists it. */
+  readonly span: Span;
+}
+
+export interface CreationRule extends KeyGroups<ConfiguredRecipient> {
+  /** The rule's map, with `<<` merged in. */
+  readonly node: Node;
+  readonly pathRegex: string | undefined;
+  /** sops refuses a rule with more than one. */
+  readonly selectors: readonly Selector[];
+  readonly macOnlyEncrypted: boolean;
+}
+
+export interface SopsConfig {
+  readonly document: Document;
+  readonly rules: readonly CreationRule[];
+}
+
+/** A rule's key fields, and a key group's. */
+export const RULE_KEY_FIELDS = {
+  age: 'age',
+  pgp: 'pgp',
+  kms: 'kms',
+  gcp_kms: 'gcp_kms',
+  azure_keyvault: 'azure_kv',
+  hc_vault_transit_uri: 'hc_vault',
+  hckms: 'hckms',
+} as const;
+const GROUP_KEY_FIELDS = { ...RULE_KEY_FIELDS, hc_vault: 'hc_vault' } as const;
+
+const configs = new WeakMap<Document, SopsConfig>();
+
+export function readSopsConfig(document: Document): SopsConfig {
+  let config = configs.get(document);
+  if (!config) {
+    config = { document, rules: itemsOf(nodeAt(document.roots[0], 'creation_rules')).map(readRule) };
+    configs.set(document, config);
+  }
+  return config;
+}
+
+/**
+ * The first rule that matches, or one with a pattern that Go rejects, where sops stops. We match with `/` on every
+ * system; `separator` shows what sops would pick on Windows.
+ */
+export function ruleFor({ document, rules }: SopsConfig, path: string, separator = '/'): CreationRule | undefined {
+  const name = relative(dirname(document.path), path).replaceAll('/', separator);
+  return rules.find(({ pathRegex }) => !pathRegex || (compileGoRegexp(pathRegex)?.(name) ?? true));
+}
+
+function merged(node: Node): Node {
+  return { kind: 'map', span: node.span, flow: false, entries: mergedEntriesOf(node) };
+}
+
+function readRule(source: Node): CreationRule {
+  const node = merged(source);
+  const profile = textAt(node, 'aws_profile');
+  const listed = itemsOf(nodeAt(node, 'key_groups')).map(readGroup);
+  const groups = listed.length > 0 ? listed : [readKeys(node, RULE_KEY_FIELDS, profile)];
+  return {
+    node,
+    pathRegex: textAt(node, 'path_regex'),
+    groups,
+    threshold: groups.length > 1 ? Number(textAt(node, 'shamir_threshold')) || groups.length : 1,
+    selectors: selectorsIn(node),
+    macOnlyEncrypted: /^(true|yes|on)$/i.test(textAt(node, 'mac_only_encrypted') ?? ''),
+  };
+}
+
+function readGroup(source: Node): ConfiguredRecipient[] {
+  const node = merged(source);
+  const all = [...itemsOf(nodeAt(node, 'merge')).flatMap(readGroup), ...readKeys(node, GROUP_KEY_FIELDS, undefined)];
+  return [...new Map(all.map((recipient) => [`${recipient.type} ${recipient.id}`, recipient])).values()];
+}
+
+function readKeys(
+  node: Node,
+  fields: Record<string, RecipientType>,
+  profile: string | undefined,
+): ConfiguredRecipient[] {
+  return Object.entries(fields).flatMap(([field, type]) => {
+    const value = nodeAt(node, field);
+    if (!value) return [];
+    return (resolveAlias(value).kind === 'list' ? itemsOf(value) : [value]).flatMap((item) => {
+      const target = resolveAlias(item);
+      const parts = (textAt(target) ?? '').split(',').map((part) => part.trim());
+      const recipients =
+        target.kind === 'map'
+          ? [fromObject(type, fieldsOf(merged(target)))]
+          : parts.filter(Boolean).map((part) => fromText(type, part, profile));
+      return recipients.map((recipient) => ({ ...recipient, span: target.span }));
+    });
+  });
+}
+
+function fromObject(type: RecipientType, fields: Fields): Recipient {
+  const names: Record<string, string> = type === 'azure_kv' ? { vaultUrl: 'vault_url', key: 'name' } : {};
+  return recipientOf(type, new Map([...fields].map(([name, value]) => [names[name] ?? name, value])));
+}
+
+function fromText(type: RecipientType, text: string, profile: string | undefined): Recipient {
+  const named = (fields: Record<string, string | undefined>): Recipient =>
+    recipientOf(type, new Map(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value]] : []))));
+  switch (type) {
+    case 'age':
+      return ageRecipient(text);
+    case 'pgp':
+      return named({ fp: text.replaceAll(' ', '') });
+    case 'kms': {
+      const [arn, role] = text.replaceAll(' ', '').split(/\+(?=arn:)/);
+      return named({ arn, role, aws_profile: profile });
+    }
+    case 'gcp_kms':
+      return named({ resource_id: text });
+    case 'azure_kv': {
+      const [, vault_url = text, name, version] = /^(https:\/\/[^/]+)\/keys\/([^/]+)\/?([^/]*)$/.exec(text) ?? [];
+      return named({ vault_url, name, version });
+    }
+    case 'hc_vault': {
+      const [, vault_address = text, engine_path, key_name] =
+        /^(\w+:\/\/[^/]+)\/v\d+\/(.+)\/keys\/([^/]+)$/.exec(text) ?? [];
+      return named({ vault_address, engine_path, key_name });
+    }
+    case 'hckms':
+      return named({ key_id: text });
+  }
+}

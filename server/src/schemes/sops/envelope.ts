@@ -1,0 +1,42 @@
+import type { Document } from '../../document';
+import type { Envelope, Failure, ProtectedValue, Revealed } from '../scheme';
+import { type SopsFile, sopsFilesIn } from './file';
+import { openFile } from './open';
+import { displayed } from './value';
+import { isCommentItem, type SopsLeaf } from './walk';
+
+const NO_KEY: Failure = { kind: 'no-key', message: 'None of your keys opens this file.' };
+const DAMAGED: Failure = {
+  kind: 'damaged',
+  message: 'This value does not decrypt: it was edited, copied from another file, or its key was renamed or moved.',
+};
+
+const envelopes = new WeakMap<Document, Envelope[]>();
+
+export function sopsEnvelopes(document: Document): Envelope[] {
+  let found = envelopes.get(document);
+  if (!found) envelopes.set(document, (found = sopsFilesIn(document).map(toEnvelope)));
+  return found;
+}
+
+function toEnvelope(file: SopsFile): Envelope {
+  const leaves = new Map<ProtectedValue, SopsLeaf>();
+  for (const leaf of file.leaves) {
+    if (!leaf.selected || leaf.state === 'empty' || isCommentItem(leaf)) continue;
+    const { root, path } = leaf;
+    leaves.set({ root, path, span: (leaf.alias ?? leaf.scalar).span, encrypted: leaf.state !== 'clear' }, leaf);
+  }
+  return {
+    scheme: 'sops',
+    roots: file.roots,
+    values: [...leaves.keys()],
+    async reveal(wanted, keys) {
+      const { open } = await openFile(file, keys);
+      const values = wanted.map((one): Revealed => {
+        const value = open?.values.get(leaves.get(one) as SopsLeaf);
+        return value ? { plaintext: displayed(value) } : { failure: open ? DAMAGED : NO_KEY };
+      });
+      return { values, altered: open && !open.intact && open.damaged.length === 0 };
+    },
+  };
+}

@@ -1,0 +1,20 @@
+// SOPS files, read and written natively in all five formats.
+export * from './change';
+export { bindingOf, type Ciphertext, looksEncrypted, parseCiphertext } from './ciphertext';
+export * from './config';
+export * from './data-key';
+export * from './decrypt';
+export * from './encrypt';
+export * from './envelope';
+export * from './file';
+export * from './metadata';
+export * from './metadata-edit';
+export * from './open';
+export * from './recipients';
+export { formProblem, refuseJoined, undecryptable } from './refusals';
+export * from './selector';
+export { sign, type Signing, soleFile } from './sign';
+export * from './value';
+export * from './walk';
+export { SOPS_CONFIG_SHAPE } from './config-shape';
+export { leakingComments } from './leaks';

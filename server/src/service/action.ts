@@ -1,0 +1,83 @@
+// The vocabulary that all actions share.
+import type { Span } from '../document';
+import type { Question } from '../host/host';
+import type { Plaintext } from '../keys';
+import type { FileChange } from '../repository';
+import { cancelled } from '../user-error';
+import type { Workspace } from './workspace';
+
+/** What an action did. The service never writes: the editor or the CLI applies the changes. */
+export interface Outcome {
+  readonly changes: readonly FileChange[];
+  /** What the user should know, with no secret in it. */
+  readonly notes?: readonly string[];
+  /** A file for an editor to open afterwards. */
+  readonly open?: string;
+}
+
+/** Where an editor's command was given. */
+export interface Target {
+  /** A file, or a folder when the command needs no file. */
+  readonly path: string;
+  /** The selections; an empty one is a cursor. */
+  readonly spans: readonly Span[];
+  readonly argument?: string;
+}
+
+export type Action = (workspace: Workspace, target: Target) => Promise<Outcome>;
+
+/** A link, lens or code action. `command` is an action's name, or else one of our own client's commands. */
+export interface Offer {
+  readonly title: string;
+  readonly command: string;
+  readonly span: Span;
+  readonly argument?: string;
+}
+
+export interface View {
+  readonly content: Plaintext;
+  /** An editor's language id. */
+  readonly language: string;
+}
+
+/** The CLI's flags, which answer ahead of time what an editor would ask. */
+export interface WriteOptions {
+  readonly age?: readonly string[];
+  /** Sign although the old MAC does not fit. */
+  readonly yes?: boolean;
+  /** For a value outside the selector: extend the selector, or leave the value readable. */
+  readonly widen?: boolean;
+  readonly allowClear?: boolean;
+  /** Take a value for a Secret's `data` as base64 already. */
+  readonly raw?: boolean;
+}
+
+/** Asks, and gives up the action when the user dismisses the question. */
+export async function choose<Choice extends string>(workspace: Workspace, question: Question, choices: readonly Choice[]): Promise<Choice> {
+  const answer = await workspace.host.ask.choose(question, choices);
+  const choice = choices.find((candidate) => candidate === answer);
+  if (choice === undefined) throw cancelled();
+  return choice;
+}
+
+export async function askText(workspace: Workspace, question: Question, suggestion?: string): Promise<string> {
+  const answer = await workspace.host.ask.text(question, suggestion);
+  if (answer === undefined) throw cancelled();
+  return answer.trim();
+}
+
+export async function askSecret(workspace: Workspace, question: Question): Promise<string> {
+  const answer = await workspace.host.ask.secret(question);
+  if (answer === undefined) throw cancelled();
+  return answer;
+}
+
+/** "a, b and c", cut short when there are many. */
+export function listOf(names: readonly string[], most = 6): string {
+  const shown = names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} more`] : names;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

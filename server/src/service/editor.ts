@@ -1,0 +1,39 @@
+// What an editor can ask for by name: the actions behind its commands, and its read-only views.
+import type { Keys } from '../keys';
+import type { Action, Outcome, Target, View } from './action';
+import { allowHover } from './describe';
+import { init } from './init';
+import { generateKey, keysView, requireTrust } from './keys';
+import { newSecret } from './new-secret';
+import { decryptedView, valueView } from './read';
+import { SCHEMES } from './schemes';
+import type { Workspace } from './workspace';
+import { encrypt, setValueAt } from './write';
+
+const NOTHING: Outcome = { changes: [] };
+
+export const ACTIONS: Readonly<Record<string, Action>> = {
+  encryptSelection: (workspace, { path, spans }) => encrypt(workspace, path, spans, {}),
+  encryptFile: (workspace, { path }) => encrypt(workspace, path, undefined, {}),
+  setValue: setValueAt,
+  newSecret,
+  allowHover,
+  init: (workspace, { path }) => init(workspace, path),
+  generateKey,
+  lock: ({ keyring }) => {
+    keyring.lock();
+    return Promise.resolve(NOTHING);
+  },
+  unlock: (workspace) => {
+    requireTrust(workspace);
+    workspace.keyring.unlock();
+    return Promise.resolve(NOTHING);
+  },
+  ...Object.fromEntries(SCHEMES.flatMap(({ actions }) => Object.entries(actions))),
+};
+
+export const VIEWS: Readonly<Record<string, (workspace: Workspace, target: Target, keys: Keys) => Promise<View>>> = {
+  decrypted: decryptedView,
+  value: valueView,
+  keys: keysView,
+};

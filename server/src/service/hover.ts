@@ -1,0 +1,25 @@
+import type { Document } from '../document';
+import { isRelevant } from '../repository';
+import { describeSetting } from './config-help';
+import { type Description, describeValue } from './describe';
+import type { Workspace } from './workspace';
+
+type Describer = (workspace: Workspace, document: Document, offset: number) => Description | undefined | Promise<Description | undefined>;
+
+const DESCRIBERS: readonly Describer[] = [describeValue, describeSetting];
+
+/** What there is to say about a place in a file. */
+export async function hover(workspace: Workspace, path: string, offset: number): Promise<Description | undefined> {
+  const document = relevantDocument(workspace, path);
+  if (!document) return undefined;
+  for (const describer of DESCRIBERS) {
+    const description = await describer(workspace, document, offset);
+    if (description) return description;
+  }
+  return undefined;
+}
+
+/** An editor asks about every file that is open; most are turned away here without being parsed. */
+export function relevantDocument(workspace: Workspace, path: string): Document | undefined {
+  return workspace.repositoryOf(path).files.document(path, (text) => isRelevant(path, text));
+}

@@ -1,0 +1,16 @@
+// What a user can do, one file for each action. Every function takes the Workspace first, and none of them writes.
+export { Workspace } from './workspace';
+export { countOf, type Offer, type Outcome, type Target, type WriteOptions } from './action';
+
+export { type Checked, checkDocument, checkFile, type CheckOptions, filesToCheck } from './check';
+export { decrypt, getValue } from './read';
+export { askValue, encrypt, renameValue, setValue, unsetValue } from './write';
+export { repair } from './sops/repair';
+export { init } from './init';
+export { inspectKey, keyReport, keyStatus, newAgeKey, newKeyNote } from './keys';
+
+export { ACTIONS, VIEWS } from './editor';
+export { hover } from './hover';
+export type { Description } from './describe';
+export { complete, type Completion } from './complete';
+export { lenses, offersAt } from './offers';

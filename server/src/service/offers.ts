@@ -1,0 +1,42 @@
+// The code lenses of a file, and the code actions of a selection.
+import { type Document, entryOf, type Span } from '../document';
+import { isConfigFile } from '../repository';
+import { isSecret, SECRET_FIELDS } from '../schemes/manifest';
+import type { Offer } from './action';
+import { relevantDocument } from './hover';
+import { envelopesIn, valueAt } from './schemes';
+import { selectedLeaves } from './selection';
+import type { Workspace } from './workspace';
+
+export function lenses(workspace: Workspace, path: string): Offer[] {
+  const document = relevantDocument(workspace, path);
+  if (!document || document.problems.length > 0 || !workspace.host.trusted) return [];
+  const found = envelopesIn(workspace, document);
+  const own = [...new Set(found.map(({ scheme }) => scheme))].flatMap((scheme) => scheme.lenses(workspace, document));
+  const covered = new Set(found.flatMap(({ envelope }) => envelope.roots));
+  return [...own, ...plainSecrets(document, covered).map((span) => ({ title: 'Encrypt this Secret', command: 'encryptFile', span }))];
+}
+
+function plainSecrets({ roots }: Document, covered: ReadonlySet<number>): Span[] {
+  return roots.flatMap((root, index) => {
+    const field = SECRET_FIELDS.map((name) => entryOf(root, name)).find(Boolean);
+    return field && isSecret(root) && !covered.has(index) ? field.key.span : [];
+  });
+}
+
+export function offersAt(workspace: Workspace, path: string, span: Span): Offer[] {
+  const document = relevantDocument(workspace, path);
+  if (!document || document.problems.length > 0 || isConfigFile(path)) return [];
+  if (valueAt(workspace, document, span.start)?.value.encrypted && span.start === span.end) {
+    return [{ title: 'Change this value', command: 'setValue', span }];
+  }
+  const envelopes = envelopesIn(workspace, document).map(({ envelope }) => envelope);
+  const clear = selectedLeaves(document, [span]).filter(({ scalar }) => !valueAt(workspace, document, scalar.span.start)?.value.encrypted);
+  // A mere cursor gets the offer only where ciphertext belongs, so that no light bulb follows it around.
+  const expected = clear.some(({ root, path: [field], scalar }) => {
+    const inSecret = isSecret(document.roots[root]) && SECRET_FIELDS.some((name) => name === field);
+    return inSecret || valueAt(workspace, document, scalar.span.start);
+  });
+  const possible = span.start < span.end && clear.length > 0 && (envelopes.length > 0 || document.roots.some(isSecret));
+  return expected || possible ? [{ title: 'Encrypt selection', command: 'encryptSelection', span }] : [];
+}

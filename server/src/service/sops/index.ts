@@ -1,0 +1,51 @@
+// SOPS as the service uses it.
+import { formatPath } from '../../document';
+import { decryptDocument, displayed, leafAt, type OpenFile, ruleFor, skipCommentItems, sopsEnvelopes, sopsFilesIn, undecryptable } from '../../schemes/sops';
+import { UserError } from '../../user-error';
+import type { SchemeActions } from '../scheme-actions';
+import { sopsDetails, sopsLenses } from './details';
+import { encryptSops } from './encrypt';
+import { renameSops, setSops, unsetSops } from './entries';
+import { givenRecipients } from './policy';
+import { adoptSelector, rebind, repair, revealIdentity } from './repair';
+import { fileOf, unlockToRead } from './unlock';
+import { resolvePlainKey } from '../plain-key';
+
+export const sopsActions: SchemeActions = {
+  id: 'sops',
+  name: 'SOPS',
+  envelopes: (_, document) => sopsEnvelopes(document),
+
+  claim(workspace, { path }, options) {
+    if (options.age) return 'asked';
+    const config = workspace.repositoryOf(path).sopsConfig(path);
+    return (config && ruleFor(config, path)) || givenRecipients(workspace, options).length > 0 ? 'configured' : 'possible';
+  },
+
+  resolveKey: (document, root, key) => skipCommentItems(fileOf(document, root), { root, path: resolvePlainKey(document, root, key) }).path,
+
+  details: sopsDetails,
+  lenses: sopsLenses,
+
+  async decrypt(workspace, document, options) {
+    const parts: OpenFile[] = [];
+    for (const file of sopsFilesIn(document)) parts.push(await unlockToRead(workspace, file, options));
+    return decryptDocument(document, parts, options.outputType);
+  },
+
+  async get(workspace, document, address, options) {
+    const open = await unlockToRead(workspace, fileOf(document, address.root), options);
+    const leaf = leafAt(open.file, address);
+    if (!leaf) throw new UserError('bad-key-path', `${formatPath(address.path)} is not a single value.`, 'Name one of the keys below it.');
+    const value = open.values.get(leaf);
+    if (!value) throw undecryptable(leaf);
+    return displayed(value);
+  },
+
+  encrypt: encryptSops,
+  set: setSops,
+  unset: unsetSops,
+  rename: renameSops,
+
+  actions: { repair: (workspace, { path }) => repair(workspace, path, {}), rebind, adoptSelector, revealIdentity },
+};

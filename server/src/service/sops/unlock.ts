@@ -1,0 +1,56 @@
+// Opening a SOPS file for an action, or saying why that cannot be done.
+import { type Document, formatPath } from '../../document';
+import { defaultAgeKeyFile, type Keys } from '../../keys';
+import { basename } from '../../paths';
+import { isPending, type OpenFile, openFile, refuseJoined, type SopsFile, sopsFilesIn, undecryptable } from '../../schemes/sops';
+import { UserError } from '../../user-error';
+import type { ReadOptions } from '../scheme-actions';
+import type { Workspace } from '../workspace';
+
+export function fileOf(document: Document, root?: number): SopsFile {
+  const file = sopsFilesIn(document).find(({ roots }) => root === undefined || roots.includes(root));
+  if (file) return file;
+  throw new UserError('not-encrypted', `${basename(document.path)} is not encrypted with SOPS here.`, 'Encrypt it first.');
+}
+
+export async function unlock(workspace: Workspace, file: SopsFile, keys: Keys): Promise<OpenFile> {
+  const { path } = file.document;
+  const opening = await openFile(file, keys);
+  if (opening.open) return opening.open;
+  const problem = file.metadata.problems.find(({ fix }) => !fix);
+  if (problem) throw new UserError('malformed', `${basename(path)} cannot be opened.`, problem.message);
+
+  const config = workspace.repositoryOf(path).config(path);
+  const { groups, threshold } = file.metadata;
+  const need = groups.length > 1 ? ` It takes keys from ${threshold} of its ${groups.length} groups.` : '';
+  const tried = opening.attempts.map(({ recipient, reason }) => `\n  ${config.labelOf(recipient)}: ${reason}`);
+  const broken = (await workspace.keyring.search()).flatMap(({ place, problems }) => problems.map((text) => `\n  ${place}: ${text}`));
+  const message = `None of your keys opens ${basename(path)}.${need}${tried.join('')}${broken.join('')}`;
+  const { host } = workspace;
+  const hint = host.trusted
+    ? `Put your key in ${defaultAgeKeyFile(host)} on ${host.machine}. \`keyloupe keys\` and Show Keys list every place searched.`
+    : 'Trust this workspace first.';
+  throw new UserError('no-key', message, hint);
+}
+
+/** The file of a document that is about to be changed. */
+export async function unlockToWrite(workspace: Workspace, document: Document): Promise<OpenFile> {
+  const file = fileOf(document);
+  refuseJoined(file);
+  return unlock(workspace, file, workspace.keyring.interactive);
+}
+
+/** As sops does, refuses a file that does not match its MAC unless told to ignore that. */
+export async function unlockToRead(workspace: Workspace, file: SopsFile, { keys, ignoreMac }: ReadOptions): Promise<OpenFile> {
+  const open = await unlock(workspace, file, keys);
+  if (ignoreMac) return open;
+  const altered = (message: string, hint: string): UserError => new UserError('altered', message, `${hint} --ignore-mac reads it as it is.`);
+  const name = basename(file.document.path);
+  const [damaged] = open.damaged;
+  const pending = file.leaves.find(isPending);
+  if (damaged) throw altered(undecryptable(damaged).message, undecryptable(damaged).hint);
+  if (file.joined) throw altered(`${name} joins documents that were not encrypted together.`, 'Keep each in a file of its own.');
+  if (pending) throw altered(`${formatPath(pending.path)} is not encrypted yet.`, 'Encrypt the file.');
+  if (!open.intact) throw altered(`${name} was changed after it was signed: its MAC does not fit.`, 'Review it, then run `keyloupe repair`.');
+  return open;
+}
