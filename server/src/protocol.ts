@@ -85,3 +85,6 @@ export interface KeyStatus {
   /** True just after the keys were dropped from memory: views of plaintext must be emptied. */
   readonly forgotten?: boolean;
 }
+
+/** What `workspace/executeCommand` answers. A failure changed nothing. */
+export type CommandResult = { readonly ok: true } | (FailureData & { readonly ok: false; readonly message: string });

@@ -25,7 +25,10 @@ export async function writeAtomically({ path, bytes, base, secret }: Write): Pro
     // Renaming over a read-only file would succeed.
     if (base !== undefined) accessSync(path, constants.W_OK);
     mkdirSync(dirname(path), { recursive: true, mode: secret ? 0o700 : undefined });
-    await writeFileAtomic(path, bytes, { mode: secret && base === undefined ? 0o600 : undefined, tmpfileCreated: refuseIfChanged });
+    await writeFileAtomic(path, bytes, {
+      mode: secret && base === undefined ? 0o600 : undefined,
+      tmpfileCreated: refuseIfChanged,
+    });
   } catch (error) {
     if (error instanceof UserError) throw error;
     const message = `${path} could not be written (${(error as NodeJS.ErrnoException).code}), and is unchanged.`;

@@ -48,3 +48,8 @@ function isSuppressed({ text, comments }: Document, offset: number, rule: string
       .includes(rule) ?? false
   );
 }
+
+/** A rule's section of the manual, as Markdown. */
+export function rulePage({ id, severity, needsKey, summary, doc }: Rule): string {
+  return `## ${id}\n\n${summary}\n\nLevel: ${severity}.${needsKey ? ' It needs a private key.' : ''}\n\n${doc}\n`;
+}

@@ -53,7 +53,11 @@ export interface WriteOptions {
 }
 
 /** Asks, and gives up the action when the user dismisses the question. */
-export async function choose<Choice extends string>(workspace: Workspace, question: Question, choices: readonly Choice[]): Promise<Choice> {
+export async function choose<Choice extends string>(
+  workspace: Workspace,
+  question: Question,
+  choices: readonly Choice[],
+): Promise<Choice> {
   const answer = await workspace.host.ask.choose(question, choices);
   const choice = choices.find((candidate) => candidate === answer);
   if (choice === undefined) throw cancelled();

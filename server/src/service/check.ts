@@ -18,7 +18,11 @@ export interface Checked extends Verdict {
 }
 
 /** Undefined for a file that is ignored, missing, or has nothing to do with secrets. */
-export async function checkFile(workspace: Workspace, path: string, options: CheckOptions): Promise<Checked | undefined> {
+export async function checkFile(
+  workspace: Workspace,
+  path: string,
+  options: CheckOptions,
+): Promise<Checked | undefined> {
   const document = workspace.repositoryOf(path).documentToCheck(path);
   return document && checkDocument(workspace, document, options);
 }
@@ -28,12 +32,19 @@ export async function checkDocument(workspace: Workspace, document: Document, op
   try {
     return { document, ...(await judge(workspace, document, options)) };
   } catch (error) {
-    const reason = error instanceof UserError ? error.message : `Checking failed with ${describeBug(error)}. Please report this bug.`;
+    const reason =
+      error instanceof UserError
+        ? error.message
+        : `Checking failed with ${describeBug(error)}. Please report this bug.`;
     return { document, findings: [], notChecked: [reason] };
   }
 }
 
-async function judge(workspace: Workspace, document: Document, { keys, source = 'files' }: CheckOptions): Promise<Verdict> {
+async function judge(
+  workspace: Workspace,
+  document: Document,
+  { keys, source = 'files' }: CheckOptions,
+): Promise<Verdict> {
   const repository = workspace.repositoryOf(document.path);
   const parses = document.problems.length === 0;
   const envelopes = parses ? envelopesIn(workspace, document).map(({ envelope }) => envelope) : [];
@@ -54,9 +65,20 @@ async function judge(workspace: Workspace, document: Document, { keys, source = 
   const boundToName = source !== 'built' && envelopes.some(({ scheme }) => scheme !== 'sops');
   const committed = boundToName ? await repository.head.versionOf(document) : undefined;
 
-  const verdict = runRules({ document, repository, envelopes, revealed, opened, committed, source, now: workspace.host.now() });
+  const verdict = runRules({
+    document,
+    repository,
+    envelopes,
+    revealed,
+    opened,
+    committed,
+    source,
+    now: workspace.host.now(),
+  });
   const why = keys === NO_KEYS ? 'no key was used (see --decrypt)' : 'none of your keys opens them';
-  return closed ? { ...verdict, notChecked: [...verdict.notChecked, `The encrypted values were not checked: ${why}.`] } : verdict;
+  return closed
+    ? { ...verdict, notChecked: [...verdict.notChecked, `The encrypted values were not checked: ${why}.`] }
+    : verdict;
 }
 
 /** The files that a check of a file or folder looks at. */

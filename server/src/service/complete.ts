@@ -12,7 +12,11 @@ export interface Completion {
   readonly doc?: string;
 }
 
-type Completer = (workspace: Workspace, document: Document, offset: number) => readonly Completion[] | Promise<readonly Completion[]>;
+type Completer = (
+  workspace: Workspace,
+  document: Document,
+  offset: number,
+) => readonly Completion[] | Promise<readonly Completion[]>;
 
 const COMPLETERS: readonly Completer[] = [completeSetting];
 

@@ -1,5 +1,17 @@
 // Hover help and completion in .sops.yaml and .keyloupe.yaml.
-import { type Document, entriesOf, itemsOf, lineEnd, lineStart, type Node, nodeAt, type Path, reparse, type Span, touches } from '../document';
+import {
+  type Document,
+  entriesOf,
+  itemsOf,
+  lineEnd,
+  lineStart,
+  type Node,
+  nodeAt,
+  type Path,
+  reparse,
+  type Span,
+  touches,
+} from '../document';
 import { basename } from '../paths';
 import { PROJECT_CONFIG_NAME, projectConfigShape } from '../repository';
 import { RULES } from '../rules';
@@ -18,10 +30,14 @@ function shapeOf({ path }: Document): Shape | undefined {
 function keyAt(node: Node | undefined, offset: number, path: Path = []): { path: Path; span: Span } | undefined {
   if (!node || node.kind === 'alias' || !touches(node.span, offset)) return undefined;
   for (const { key, value } of entriesOf(node)) {
-    const found = touches(key.span, offset) ? { path: [...path, key.value], span: key.span } : keyAt(value, offset, [...path, key.value]);
+    const found = touches(key.span, offset)
+      ? { path: [...path, key.value], span: key.span }
+      : keyAt(value, offset, [...path, key.value]);
     if (found) return found;
   }
-  return itemsOf(node).map((item, index) => keyAt(item, offset, [...path, index])).find(Boolean);
+  return itemsOf(node)
+    .map((item, index) => keyAt(item, offset, [...path, index]))
+    .find(Boolean);
 }
 
 export function describeSetting(_: Workspace, document: Document, offset: number): Description | undefined {
@@ -49,14 +65,21 @@ export async function completeSetting(workspace: Workspace, document: Document, 
     if (parent.at(-2) === 'age') return ownRecipients(workspace, span);
     const present = new Set(entriesOf(nodeAt(probe.roots[0], ...parent)).map(({ key }) => key.value));
     const fields = Object.entries(shapeAt(shape, parent)?.fields ?? {}).filter(([name]) => !present.has(name));
-    return fields.map(([label, { doc, scalar }]) => ({ label, doc, span, kind: 'field', text: scalar ? `${label}: ` : `${label}:` }));
+    return fields.map(([label, { doc, scalar }]) => ({
+      label,
+      doc,
+      span,
+      kind: 'field',
+      text: scalar ? `${label}: ` : `${label}:`,
+    }));
   }
 
   const span = { start: offset - partialValue.length, end: offset };
   const path = keyAt(document.roots[0], lineStart(text, offset) + before.indexOf(`${field}:`))?.path;
   const scalar = path && shapeAt(shape, path)?.scalar;
   if (field === 'age' && scalar) return ownRecipients(workspace, span);
-  const fixed = field === SECRET_SELECTOR.field ? [SECRET_SELECTOR.pattern] : scalar === 'boolean' ? ['true', 'false'] : [];
+  const fixed =
+    field === SECRET_SELECTOR.field ? [SECRET_SELECTOR.pattern] : scalar === 'boolean' ? ['true', 'false'] : [];
   return (typeof scalar === 'object' ? scalar : fixed).map((label) => ({ label, span, kind: 'value' }));
 }
 

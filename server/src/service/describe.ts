@@ -23,12 +23,21 @@ export interface Description {
 // The one hidden value that the user has just clicked to see.
 const shown = new WeakMap<Document, { offset: number; until: number }>();
 
-export async function describeValue(workspace: Workspace, document: Document, offset: number): Promise<Description | undefined> {
+export async function describeValue(
+  workspace: Workspace,
+  document: Document,
+  offset: number,
+): Promise<Description | undefined> {
   const found = document.problems.length === 0 ? valueAt(workspace, document, offset) : undefined;
   return found?.value.encrypted ? describeCiphertext(workspace, document, found, found.value) : undefined;
 }
 
-async function describeCiphertext(workspace: Workspace, document: Document, { scheme, envelope }: Protected, value: ProtectedValue): Promise<Description> {
+async function describeCiphertext(
+  workspace: Workspace,
+  document: Document,
+  { scheme, envelope }: Protected,
+  value: ProtectedValue,
+): Promise<Description> {
   const { span } = value;
   const { host, keyring, settings } = workspace;
   const { values, altered } = await envelope.reveal([value], keyring.ready);
@@ -68,6 +77,7 @@ export function decodeIfBase64(document: Document, { root, path }: Address, stor
 export function allowHover(workspace: Workspace, { path, spans }: Target): Promise<Outcome> {
   const document = workspace.document(path);
   const found = valueAt(workspace, document, spans[0]?.start ?? 0);
-  if (found) shown.set(document, { offset: found.value.span.start, until: workspace.host.now().getTime() + SHOWN_FOR_MS });
+  if (found)
+    shown.set(document, { offset: found.value.span.start, until: workspace.host.now().getTime() + SHOWN_FOR_MS });
   return Promise.resolve({ changes: [] });
 }

@@ -4,7 +4,11 @@ import { describeSetting } from './config-help';
 import { type Description, describeValue } from './describe';
 import type { Workspace } from './workspace';
 
-type Describer = (workspace: Workspace, document: Document, offset: number) => Description | undefined | Promise<Description | undefined>;
+type Describer = (
+  workspace: Workspace,
+  document: Document,
+  offset: number,
+) => Description | undefined | Promise<Description | undefined>;
 
 const DESCRIBERS: readonly Describer[] = [describeValue, describeSetting];
 

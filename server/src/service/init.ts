@@ -14,19 +14,33 @@ export async function init(workspace: Workspace, path: string, age: readonly str
   requireTrust(workspace);
   const problem = age.map(ageRecipientProblem).find(Boolean);
   if (problem) throw new UserError('bad-recipient', 'One of the age recipients cannot be used.', problem);
-  const { root, files } = workspace.repositoryAt(workspace.host.stat(path)?.kind === 'directory' ? path : dirname(path));
+  const { root, files } = workspace.repositoryAt(
+    workspace.host.stat(path)?.kind === 'directory' ? path : dirname(path),
+  );
   const configPath = resolve(root, SOPS_CONFIG_NAME);
 
-  const own = (await workspace.keyring.interactive.privateKeys()).find(({ type, id }) => type === 'age' && id.startsWith('age1'));
+  const own = (await workspace.keyring.interactive.privateKeys()).find(
+    ({ type, id }) => type === 'age' && id.startsWith('age1'),
+  );
   const key = own || age.length > 0 ? undefined : await newAgeKey(workspace);
   const recipients = age.length > 0 ? age : [own?.id ?? key?.recipient ?? ''];
   const changes = key ? [key.change] : [];
   const notes = key ? [newKeyNote(key)] : [];
   if (files.kindOf(configPath)) {
-    return { changes, notes: [...notes, `${configPath} is already there, and was left alone. To read its files, have it list ${recipients.join(', ')}`] };
+    return {
+      changes,
+      notes: [
+        ...notes,
+        `${configPath} is already there, and was left alone. To read its files, have it list ${recipients.join(', ')}`,
+      ],
+    };
   }
   const created = `Created ${configPath}. Add each cluster's public key to it, then encrypt a Secret.`;
-  return { changes: [...changes, createFile(configPath, configText(recipients))], notes: [...notes, created], open: configPath };
+  return {
+    changes: [...changes, createFile(configPath, configText(recipients))],
+    notes: [...notes, created],
+    open: configPath,
+  };
 }
 
 function configText(recipients: readonly string[]): string {

@@ -26,7 +26,10 @@ export async function keyReport(workspace: Workspace, path: string): Promise<str
   if (!host.trusted) return 'Keyloupe uses no private key in Restricted Mode. Trust this workspace to use yours.\n';
   if (keyring.locked) return 'The keys are locked. Run Keyloupe: Unlock Keys.\n';
   const places = (await keyring.search()).map(({ place, keys, problems }) => {
-    const lines = [...keys.map((key) => describeKey(workspace, path, key)), ...problems.map((problem) => `Problem: ${problem}`)];
+    const lines = [
+      ...keys.map((key) => describeKey(workspace, path, key)),
+      ...problems.map((problem) => `Problem: ${problem}`),
+    ];
     return [place, ...(lines.length > 0 ? lines : ['nothing there'])].join('\n    ');
   });
   const { keys } = await keyStatus(workspace);
@@ -42,7 +45,8 @@ export async function keysView(workspace: Workspace, { path }: Target): Promise<
 /** The public halves of the keys in a text that is about to be imported. */
 export async function inspectKey(content: Plaintext): Promise<string[]> {
   const { keys, problems } = await parseKeys(content);
-  if (keys.length === 0) throw new UserError('bad-key', 'That is not a private key that Keyloupe can use.', problems.join(' '));
+  if (keys.length === 0)
+    throw new UserError('bad-key', 'That is not a private key that Keyloupe can use.', problems.join(' '));
   return keys.map(({ type, id }) => `${type} ${id}`);
 }
 
@@ -60,14 +64,22 @@ export async function newAgeKey({ host }: Workspace, out?: string, postQuantum =
   if (!existing) return { change: fresh, recipient };
   const { text, encoding } = decodeText(existing);
   if (encoding === 'invalid' || /^(age-encryption|-----BEGIN)/m.test(text)) {
-    throw new UserError('bad-key', `${path} is encrypted, so no key can be added to it.`, 'Use `keyloupe keys generate age --out FILE`.');
+    throw new UserError(
+      'bad-key',
+      `${path} is encrypted, so no key can be added to it.`,
+      'Use `keyloupe keys generate age --out FILE`.',
+    );
   }
   const separator = text === '' || text.endsWith('\n') ? '' : '\n';
-  return { change: { ...fresh, base: text, encoding, edits: [insertAt(text.length, separator + file.bytes().toString())] }, recipient };
+  return {
+    change: { ...fresh, base: text, encoding, edits: [insertAt(text.length, separator + file.bytes().toString())] },
+    recipient,
+  };
 }
 
 export function requireTrust({ host }: Workspace): void {
-  if (!host.trusted) throw new UserError('untrusted', 'Keyloupe uses no private key in Restricted Mode.', 'Trust this workspace first.');
+  if (!host.trusted)
+    throw new UserError('untrusted', 'Keyloupe uses no private key in Restricted Mode.', 'Trust this workspace first.');
 }
 
 export function newKeyNote({ change, recipient }: NewKey): string {

@@ -18,14 +18,17 @@ export interface KeyReference {
 /** With `mayCreate`, a key that no document has goes to the only one that has its parent. */
 export function locate(workspace: Workspace, document: Document, reference: KeyReference, mayCreate = false): Address {
   const { key } = reference;
-  const owners = new Map(envelopesIn(workspace, document).flatMap(({ scheme, envelope }) => envelope.roots.map((root) => [root, scheme])));
+  const owners = new Map(
+    envelopesIn(workspace, document).flatMap(({ scheme, envelope }) => envelope.roots.map((root) => [root, scheme])),
+  );
   const candidates = chosenRoots(document, reference).map((root) => ({
     root,
     path: owners.get(root)?.resolveKey(document, root, key) ?? resolvePlainKey(document, root, key),
   }));
   const existing = candidates.filter((address) => lookup(document, address));
   const withParent = candidates.filter(({ root, path }) => lookup(document, { root, path: path.slice(0, -1) }));
-  const matches = [existing, ...(mayCreate ? [withParent, candidates] : [])].find((addresses) => addresses.length > 0) ?? [];
+  const matches =
+    [existing, ...(mayCreate ? [withParent, candidates] : [])].find((addresses) => addresses.length > 0) ?? [];
   const [only, second] = matches;
   if (!only) throw noSuchKey(candidates[0]?.path ?? [key]);
   if (!second) return only;
@@ -40,6 +43,9 @@ function chosenRoots({ roots }: Document, { doc, root: known }: KeyReference): n
   const named = all.filter(([, node]) => doc === nameOf(node) || doc === `${namespaceOf(node)}/${nameOf(node)}`);
   const chosen = named.length > 0 ? named : all.filter(([root]) => String(root) === doc);
   if (chosen.length > 0) return chosen.map(([root]) => root);
-  throw new UserError('no-such-document', `There is no document ${doc}.`, 'Give its metadata.name, or its index from 0.');
+  throw new UserError(
+    'no-such-document',
+    `There is no document ${doc}.`,
+    'Give its metadata.name, or its index from 0.',
+  );
 }
-

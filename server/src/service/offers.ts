@@ -14,7 +14,10 @@ export function lenses(workspace: Workspace, path: string): Offer[] {
   const found = envelopesIn(workspace, document);
   const own = [...new Set(found.map(({ scheme }) => scheme))].flatMap((scheme) => scheme.lenses(workspace, document));
   const covered = new Set(found.flatMap(({ envelope }) => envelope.roots));
-  return [...own, ...plainSecrets(document, covered).map((span) => ({ title: 'Encrypt this Secret', command: 'encryptFile', span }))];
+  return [
+    ...own,
+    ...plainSecrets(document, covered).map((span) => ({ title: 'Encrypt this Secret', command: 'encryptFile', span })),
+  ];
 }
 
 function plainSecrets({ roots }: Document, covered: ReadonlySet<number>): Span[] {
@@ -31,7 +34,9 @@ export function offersAt(workspace: Workspace, path: string, span: Span): Offer[
     return [{ title: 'Change this value', command: 'setValue', span }];
   }
   const envelopes = envelopesIn(workspace, document).map(({ envelope }) => envelope);
-  const clear = selectedLeaves(document, [span]).filter(({ scalar }) => !valueAt(workspace, document, scalar.span.start)?.value.encrypted);
+  const clear = selectedLeaves(document, [span]).filter(
+    ({ scalar }) => !valueAt(workspace, document, scalar.span.start)?.value.encrypted,
+  );
   // A mere cursor gets the offer only where ciphertext belongs, so that no light bulb follows it around.
   const expected = clear.some(({ root, path: [field], scalar }) => {
     const inSecret = isSecret(document.roots[root]) && SECRET_FIELDS.some((name) => name === field);

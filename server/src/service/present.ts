@@ -29,12 +29,18 @@ export function present(value: Plaintext, now: Date): Presentation {
   const summary = concealed ? undefined : summariseCertificates(text, now);
   if (summary) return { text: new Plaintext(summary), remarks: [], concealed };
 
-  const shown = [...text.slice(0, MAX_CHARACTERS * 2)].slice(0, MAX_CHARACTERS).join('').split('\n', MAX_LINES).join('\n');
+  const shown = [...text.slice(0, MAX_CHARACTERS * 2)]
+    .slice(0, MAX_CHARACTERS)
+    .join('')
+    .split('\n', MAX_LINES)
+    .join('\n');
   const remarks = [
     concealed && 'A private key.',
     text === '' && 'Empty.',
     shown.length < text.trimEnd().length && `Cut short: it has ${countOf(value.length, 'byte')}.`,
-    /^[^\n]+\r?\n$/.test(text) ? 'It ends with a line break.' : /^[ \t]|[ \t]$/.test(text) && 'It starts or ends with a space.',
+    /^[^\n]+\r?\n$/.test(text)
+      ? 'It ends with a line break.'
+      : /^[ \t]|[ \t]$/.test(text) && 'It starts or ends with a space.',
   ];
   return { text: new Plaintext(shown), remarks: remarks.filter((remark) => remark !== false), concealed };
 }
@@ -52,7 +58,9 @@ function summariseCertificates(text: string, now: Date): string | undefined {
       ['Issuer', certificate.issuer],
       [expiry < now ? 'Expired' : 'Expires', expiry.toISOString().slice(0, 10)],
     ];
-    const lines = rows.flatMap(([label, content]) => (content ? `${`${label}:`.padEnd(9)}${content.replaceAll('\n', ', ').slice(0, 300)}` : []));
+    const lines = rows.flatMap(([label, content]) =>
+      content ? `${`${label}:`.padEnd(9)}${content.replaceAll('\n', ', ').slice(0, 300)}` : [],
+    );
     return [blocks.length > 1 ? `Certificate, the first of ${blocks.length}` : 'Certificate', ...lines].join('\n');
   } catch {
     return undefined;

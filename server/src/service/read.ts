@@ -10,21 +10,33 @@ import type { ReadOptions } from './scheme-actions';
 import { ownerOf, valueAt } from './schemes';
 import type { Workspace } from './workspace';
 
-const LANGUAGES: Readonly<Record<Format, string>> = { yaml: 'yaml', json: 'json', dotenv: 'dotenv', ini: 'ini', binary: 'plaintext' };
+const LANGUAGES: Readonly<Record<Format, string>> = {
+  yaml: 'yaml',
+  json: 'json',
+  dotenv: 'dotenv',
+  ini: 'ini',
+  binary: 'plaintext',
+};
 
 export function decrypt(workspace: Workspace, path: string, options: ReadOptions): Promise<Plaintext> {
   const document = workspace.document(path);
   return ownerOf(workspace, document).decrypt(workspace, document, options);
 }
 
-export async function getValue(workspace: Workspace, path: string, reference: KeyReference, options: ReadOptions & { decode?: boolean }): Promise<Plaintext> {
+export async function getValue(
+  workspace: Workspace,
+  path: string,
+  reference: KeyReference,
+  options: ReadOptions & { decode?: boolean },
+): Promise<Plaintext> {
   const document = workspace.document(path);
   ownerOf(workspace, document);
   const address = locate(workspace, document, reference);
   const value = await ownerOf(workspace, document, address.root).get(workspace, document, address, options);
   if (!options.decode) return value;
   const decoded = decodeBase64(value.bytes().toString('latin1'));
-  if (!decoded) throw new UserError('not-base64', `${formatPath(address.path)} is not base64.`, 'Read it without --decode.');
+  if (!decoded)
+    throw new UserError('not-base64', `${formatPath(address.path)} is not base64.`, 'Read it without --decode.');
   return new Plaintext(decoded);
 }
 
@@ -38,7 +50,8 @@ export async function decryptedView(workspace: Workspace, { path, spans }: Targe
   } catch (error) {
     if (!(error instanceof UserError) || error.code !== 'altered') throw error;
     const content = await scheme.decrypt(workspace, document, { keys, ignoreMac: true });
-    const warning = language === 'json' || language === 'plaintext' ? '' : `# Warning: ${error.message.replace(/\s+/g, ' ')}\n`;
+    const warning =
+      language === 'json' || language === 'plaintext' ? '' : `# Warning: ${error.message.replace(/\s+/g, ' ')}\n`;
     return textView(new Plaintext(Buffer.concat([Buffer.from(warning), content.bytes()])), language);
   }
 }
@@ -47,7 +60,8 @@ export async function decryptedView(workspace: Workspace, { path, spans }: Targe
 export async function valueView(workspace: Workspace, { path, spans }: Target, keys: Keys): Promise<View> {
   const document = workspace.document(path);
   const found = valueAt(workspace, document, spans[0]?.start ?? 0);
-  if (!found) throw new UserError('no-such-key', 'The cursor is not on an encrypted value.', 'Put it on one, and try again.');
+  if (!found)
+    throw new UserError('no-such-key', 'The cursor is not on an encrypted value.', 'Put it on one, and try again.');
   const stored = await found.scheme.get(workspace, document, found.value, { keys, ignoreMac: true });
   return textView(decodeIfBase64(document, found.value, stored) ?? stored, 'plaintext');
 }

@@ -26,7 +26,11 @@ export interface SchemeActions {
   /** Needs no key and never throws. Gives the same objects for as long as nothing that they depend on changes. */
   envelopes(workspace: Workspace, document: Document): readonly Envelope[];
   /** How it stands to a file that nothing protects yet: asked for by a flag, configured for its path, or merely possible. */
-  claim(workspace: Workspace, document: Document, options: WriteOptions): 'asked' | 'configured' | 'possible' | undefined;
+  claim(
+    workspace: Workspace,
+    document: Document,
+    options: WriteOptions,
+  ): 'asked' | 'configured' | 'possible' | undefined;
   /** The path that a KEY typed by a person means, where the scheme has shorthands of its own. */
   resolveKey(document: Document, root: number, key: string): Path | undefined;
 
@@ -38,11 +42,28 @@ export interface SchemeActions {
   get(workspace: Workspace, document: Document, address: Address, options: ReadOptions): Promise<Plaintext>;
 
   /** With no selection, everything that should be encrypted. The document may be plain. */
-  encrypt(workspace: Workspace, document: Document, selection: readonly Span[] | undefined, options: WriteOptions): Promise<Outcome>;
+  encrypt(
+    workspace: Workspace,
+    document: Document,
+    selection: readonly Span[] | undefined,
+    options: WriteOptions,
+  ): Promise<Outcome>;
   /** `value` is what the user gave, before any base64. The document may be plain. */
-  set(workspace: Workspace, document: Document, address: Address, value: Plaintext, options: WriteOptions): Promise<Outcome>;
+  set(
+    workspace: Workspace,
+    document: Document,
+    address: Address,
+    value: Plaintext,
+    options: WriteOptions,
+  ): Promise<Outcome>;
   unset(workspace: Workspace, document: Document, address: Address, options: WriteOptions): Promise<Outcome>;
-  rename(workspace: Workspace, document: Document, address: Address, name: string, options: WriteOptions): Promise<Outcome>;
+  rename(
+    workspace: Workspace,
+    document: Document,
+    address: Address,
+    name: string,
+    options: WriteOptions,
+  ): Promise<Outcome>;
 
   /** Editor actions of its own, by name. */
   readonly actions: Readonly<Record<string, Action>>;

@@ -25,7 +25,11 @@ export function envelopesIn(workspace: Workspace, document: Document): Protected
   });
 }
 
-export function valueAt(workspace: Workspace, document: Document, offset: number): (Protected & { value: ProtectedValue }) | undefined {
+export function valueAt(
+  workspace: Workspace,
+  document: Document,
+  offset: number,
+): (Protected & { value: ProtectedValue }) | undefined {
   for (const found of envelopesIn(workspace, document)) {
     const value = found.envelope.values.find(({ span }) => touches(span, offset));
     if (value) return { ...found, value };
@@ -35,19 +39,30 @@ export function valueAt(workspace: Workspace, document: Document, offset: number
 
 /** The scheme that protects one YAML document, or with no `root` any of them. */
 export function findOwner(workspace: Workspace, document: Document, root?: number): SchemeActions | undefined {
-  return envelopesIn(workspace, document).find(({ envelope }) => root === undefined || envelope.roots.includes(root))?.scheme;
+  return envelopesIn(workspace, document).find(({ envelope }) => root === undefined || envelope.roots.includes(root))
+    ?.scheme;
 }
 
 export function ownerOf(workspace: Workspace, document: Document, root?: number): SchemeActions {
   const owner = findOwner(workspace, document, root) ?? findOwner(workspace, document);
   if (owner) return owner;
   const name = basename(document.path);
-  if (!document.text.includes('ENC[AES256_GCM,')) throw new UserError('not-encrypted', `${name} is not encrypted.`, 'Encrypt it first.');
-  throw new UserError('stray-ciphertext', `${name} has ciphertext but no sops block.`, 'It may be cut short; restore it from git.');
+  if (!document.text.includes('ENC[AES256_GCM,'))
+    throw new UserError('not-encrypted', `${name} is not encrypted.`, 'Encrypt it first.');
+  throw new UserError(
+    'stray-ciphertext',
+    `${name} has ciphertext but no sops block.`,
+    'It may be cut short; restore it from git.',
+  );
 }
 
 /** The owner, or for a plain document the scheme with the strongest claim. Asks when two are configured. */
-export async function writerFor(workspace: Workspace, document: Document, root: number | undefined, options: WriteOptions): Promise<SchemeActions> {
+export async function writerFor(
+  workspace: Workspace,
+  document: Document,
+  root: number | undefined,
+  options: WriteOptions,
+): Promise<SchemeActions> {
   const owner = findOwner(workspace, document, root) ?? findOwner(workspace, document);
   if (owner) return owner;
   const claims = SCHEMES.map((scheme) => ({ scheme, claim: scheme.claim(workspace, document, options) }));
@@ -59,6 +74,10 @@ export async function writerFor(workspace: Workspace, document: Document, root: 
     message: `How should ${basename(document.path)} be encrypted?`,
     unattended: 'Pass --age for SOPS or --cert for a SealedSecret, or configure just one for this path.',
   };
-  const name = await choose(workspace, question, strongest.map((scheme) => scheme.name));
+  const name = await choose(
+    workspace,
+    question,
+    strongest.map((scheme) => scheme.name),
+  );
   return strongest.find((scheme) => scheme.name === name) ?? sopsActions;
 }

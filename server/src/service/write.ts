@@ -10,7 +10,12 @@ import { selectedLeaves } from './selection';
 import type { Workspace } from './workspace';
 
 /** With no selection, everything in the file that should be encrypted. */
-export async function encrypt(workspace: Workspace, path: string, selection: readonly Span[] | undefined, options: WriteOptions): Promise<Outcome> {
+export async function encrypt(
+  workspace: Workspace,
+  path: string,
+  selection: readonly Span[] | undefined,
+  options: WriteOptions,
+): Promise<Outcome> {
   if (isConfigFile(path)) throw new UserError('unwritable', 'This is a configuration file.', 'It must stay readable.');
   const document = workspace.document(path);
   const root = selection?.[0] && rootAt(document, selection[0].start);
@@ -18,27 +23,46 @@ export async function encrypt(workspace: Workspace, path: string, selection: rea
 }
 
 /** `read` is called once the key is known to make sense, so that nobody types a password in vain. */
-export async function setValue(workspace: Workspace, path: string, reference: KeyReference, read: (name: string) => Promise<Plaintext>, options: WriteOptions): Promise<Outcome> {
+export async function setValue(
+  workspace: Workspace,
+  path: string,
+  reference: KeyReference,
+  read: (name: string) => Promise<Plaintext>,
+  options: WriteOptions,
+): Promise<Outcome> {
   const document = workspace.document(path);
   const address = locate(workspace, document, reference, true);
   const scheme = await writerFor(workspace, document, address.root, options);
   return scheme.set(workspace, document, address, await read(formatPath(address.path)), options);
 }
 
-export function unsetValue(workspace: Workspace, path: string, reference: KeyReference, options: WriteOptions): Promise<Outcome> {
+export function unsetValue(
+  workspace: Workspace,
+  path: string,
+  reference: KeyReference,
+  options: WriteOptions,
+): Promise<Outcome> {
   const document = workspace.document(path);
   const address = locate(workspace, document, reference);
   return ownerOf(workspace, document, address.root).unset(workspace, document, address, options);
 }
 
-export function renameValue(workspace: Workspace, path: string, reference: KeyReference, name: string, options: WriteOptions): Promise<Outcome> {
+export function renameValue(
+  workspace: Workspace,
+  path: string,
+  reference: KeyReference,
+  name: string,
+  options: WriteOptions,
+): Promise<Outcome> {
   const document = workspace.document(path);
   const address = locate(workspace, document, reference);
   return ownerOf(workspace, document, address.root).rename(workspace, document, address, name, options);
 }
 
 export async function askValue(workspace: Workspace, name: string): Promise<Plaintext> {
-  return new Plaintext(await askSecret(workspace, { message: `Value for ${name}`, unattended: 'Pipe it to standard input.' }));
+  return new Plaintext(
+    await askSecret(workspace, { message: `Value for ${name}`, unattended: 'Pipe it to standard input.' }),
+  );
 }
 
 /** Set Value in an editor: for the value under the cursor, or else for a key that it asks for. */
@@ -48,7 +72,10 @@ export async function setValueAt(workspace: Workspace, { path, spans, argument }
   const adding = argument === 'new';
   const under = adding ? undefined : valueAt(workspace, document, offset)?.value;
   const nearby = adding ? undefined : selectedLeaves(document, [{ start: offset, end: offset }])[0];
-  const question = { message: 'Key to set, such as password or stringData.password', unattended: 'Use `keyloupe set`.' };
+  const question = {
+    message: 'Key to set, such as password or stringData.password',
+    unattended: 'Use `keyloupe set`.',
+  };
   const key = under
     ? under.path.map((step) => `[${JSON.stringify(step)}]`).join('')
     : await askText(workspace, question, nearby && formatPath(nearby.path));

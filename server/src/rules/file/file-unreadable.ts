@@ -45,7 +45,13 @@ function* checkForm(document: Document): Generator<Report> {
       span: { start: index, end: index + 2 },
       text: '\n',
     }));
-    const fixes = [{ title: 'Convert to LF line endings', changes: [{ ...editFile(document, edits), onDisk: true }], automatic: true }];
+    const fixes = [
+      {
+        title: 'Convert to LF line endings',
+        changes: [{ ...editFile(document, edits), onDisk: true }],
+        automatic: true,
+      },
+    ];
     yield { span, severity: 'warning', message: `${problem.message} Convert them to LF.`, fixes };
   }
 }

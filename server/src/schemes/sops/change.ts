@@ -141,13 +141,24 @@ export function skipCommentItems(file: SopsFile, { root, path }: Address): Addre
 }
 
 /** Signs the file under the first of `selectors` that uncovers only what `mayReveal` allows. */
-export function switchSelector(open: OpenFile, selectors: readonly (Selector | undefined)[], mayReveal: (leaf: SopsLeaf) => boolean, now: Date): Document {
+export function switchSelector(
+  open: OpenFile,
+  selectors: readonly (Selector | undefined)[],
+  mayReveal: (leaf: SopsLeaf) => boolean,
+  now: Date,
+): Document {
   for (const selector of selectors.filter((candidate) => candidate !== undefined)) {
     const draft = withSelector(open.file, selector);
-    const uncovered = open.file.leaves.filter((leaf, index) => leaf.selected && leaf.state === 'encrypted' && !draft.leaves[index]?.selected);
+    const uncovered = open.file.leaves.filter(
+      (leaf, index) => leaf.selected && leaf.state === 'encrypted' && !draft.leaves[index]?.selected,
+    );
     if (!uncovered.every(mayReveal)) continue;
     const replace = replacing(uncovered.map((leaf) => [leaf, open.values.get(leaf)]));
     return sign(draft.document, { key: open.key, now, comments: true, replace });
   }
-  throw new UserError('exposure', 'That selector would leave values readable that are encrypted now.', 'Widen the rule in .sops.yaml.');
+  throw new UserError(
+    'exposure',
+    'That selector would leave values readable that are encrypted now.',
+    'Widen the rule in .sops.yaml.',
+  );
 }

@@ -32,12 +32,13 @@ function build(flats: readonly Flat[], depth: number, span: Span): Node {
   return { kind: 'list', span, flow: false, items };
 }
 
+/** In INI, line feeds end up in triple quotes, which every release reads; 3.13.0 and 3.13.1 do not read `\n`. */
 export function flatten(metadata: ReadonlyMap<string, Content>, prefix: string): Map<string, Content> {
   const flat = new Map<string, Content>();
   const add = (name: string, content: Content): void => {
     if (isMap(content)) content.forEach((child, key) => add(`${name}__map_${key}`, child));
     else if (isList(content)) content.forEach((child, index) => add(`${name}__list_${index}`, child));
-    else flat.set(name, typeof content === 'string' ? content.replaceAll('\n', '\\n') : content);
+    else flat.set(name, content);
   };
   metadata.forEach((content, key) => add(prefix + key, content));
   return flat;

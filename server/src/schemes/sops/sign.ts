@@ -12,6 +12,7 @@ import {
   type Path,
   reparse,
   setValue,
+  sortEdits,
   type TextEdit,
 } from '../../document';
 import type { Plaintext } from '../../keys';
@@ -67,7 +68,7 @@ export function sign(draft: Document, signing: Signing): Document {
     ...setField(document, blocks, 'lastmodified', signedAt),
     ...setField(document, blocks, 'mac', mac),
   ];
-  const result = reparse(document, applyEdits(document.text, edits));
+  const result = reparse(document, applyEdits(document.text, foldHeaderComments(document.text, edits)));
   verify(result, key, file, values);
   return result;
 }
@@ -154,6 +155,21 @@ function encryptComments(file: SopsFile, { key, replace, comments }: Signing): T
     const value = replace?.(comment, file) ?? (clear ? valueOf('comment', comment.text) : undefined);
     return value ? [{ span: comment.span, text: marker + encryptValue(value, key, bindingOf(comment.path)) }] : [];
   });
+}
+
+/** A comment after `|` lies inside the scalar that is being replaced, whose edit ends with a copy of it. */
+function foldHeaderComments(text: string, edits: readonly TextEdit[]): TextEdit[] {
+  const folded: TextEdit[] = [];
+  for (const edit of sortEdits(edits)) {
+    const outer = folded.at(-1);
+    const comment = outer && edit.span.start < outer.span.end ? text.slice(edit.span.start, edit.span.end) : undefined;
+    if (outer && comment && outer.text.endsWith(comment)) {
+      folded[folded.length - 1] = { span: outer.span, text: outer.text.slice(0, -comment.length) + edit.text };
+    } else {
+      folded.push(edit);
+    }
+  }
+  return folded;
 }
 
 function verify(result: Document, key: Plaintext, draft: SopsFile, expected: ReadonlyMap<SopsLeaf, SopsValue>): void {

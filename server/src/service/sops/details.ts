@@ -16,20 +16,31 @@ export function whoCanOpen(workspace: Workspace, { document, metadata }: SopsFil
   return `It takes a key from ${metadata.threshold} of these groups: ${metadata.groups.map((group) => `(${names(group)})`).join(', ')}.`;
 }
 
-export function sopsDetails(workspace: Workspace, document: Document, { root, span }: ProtectedValue, { plaintext, failure }: Revealed): Promise<Details> {
+export function sopsDetails(
+  workspace: Workspace,
+  document: Document,
+  { root, span }: ProtectedValue,
+  { plaintext, failure }: Revealed,
+): Promise<Details> {
   const offer = (title: string, command: string): Offer => ({ title, command, span });
   if (plaintext) {
     const quoted = document.format === 'dotenv' && /^(".*"|'.*')$/s.test(plaintext.text() ?? '');
-    return Promise.resolve({ facts: quoted ? ['The quotes are part of the value: sops does not read dotenv as a shell would.'] : [] });
+    return Promise.resolve({
+      facts: quoted ? ['The quotes are part of the value: sops does not read dotenv as a shell would.'] : [],
+    });
   }
   if (failure.kind === 'damaged') return Promise.resolve({ facts: [], offers: [offer('Change', 'setValue')] });
 
   const { host, keyring } = workspace;
   const who = whoCanOpen(workspace, fileOf(document, root));
   if (!host.trusted) return Promise.resolve({ facts: [who, 'Trust this workspace to use your keys.'] });
-  if (keyring.locked) return Promise.resolve({ facts: [who, 'Your keys are locked.'], offers: [offer('Unlock', 'unlock')] });
+  if (keyring.locked)
+    return Promise.resolve({ facts: [who, 'Your keys are locked.'], offers: [offer('Unlock', 'unlock')] });
   const advice = `None of your keys opens it. Import one, or put it in ${defaultAgeKeyFile(host)} on ${host.machine}.`;
-  return Promise.resolve({ facts: [who, advice], offers: [offer('Import Key', 'importKey'), offer('Show Keys', 'showKeys')] });
+  return Promise.resolve({
+    facts: [who, advice],
+    offers: [offer('Import Key', 'importKey'), offer('Show Keys', 'showKeys')],
+  });
 }
 
 export function sopsLenses(_: Workspace, document: Document): Offer[] {

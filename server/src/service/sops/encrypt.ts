@@ -27,12 +27,24 @@ import { UserError } from '../../user-error';
 import { choose, type Outcome, type WriteOptions } from '../action';
 import { selectedLeaves } from '../selection';
 import type { Workspace } from '../workspace';
-import { forgottenCredentials, mustStayClear, namesOf, readableSecretValues, refuseLastApplied, settleGap } from './coverage';
+import {
+  forgottenCredentials,
+  mustStayClear,
+  namesOf,
+  readableSecretValues,
+  refuseLastApplied,
+  settleGap,
+} from './coverage';
 import { policyFor } from './policy';
 import { unlockToWrite } from './unlock';
 import { vouchFor } from './vouch';
 
-export function encryptSops(workspace: Workspace, document: Document, selection: readonly Span[] | undefined, options: WriteOptions): Promise<Outcome> {
+export function encryptSops(
+  workspace: Workspace,
+  document: Document,
+  selection: readonly Span[] | undefined,
+  options: WriteOptions,
+): Promise<Outcome> {
   const [file] = sopsFilesIn(document);
   return file ? finish(workspace, file, selection, options) : encryptPlain(workspace, document, { selection }, options);
 }
@@ -42,33 +54,55 @@ export interface Wish {
   readonly replace?: Signing['replace'];
 }
 
-export async function encryptPlain(workspace: Workspace, plain: Document, { selection, replace }: Wish, options: WriteOptions): Promise<Outcome> {
+export async function encryptPlain(
+  workspace: Workspace,
+  plain: Document,
+  { selection, replace }: Wish,
+  options: WriteOptions,
+): Promise<Outcome> {
   const { policy, notes } = await policyFor(workspace, plain, options);
   const { leaves } = walk(plain, policy.selector);
   const chosen = plain.format === 'binary' ? undefined : selection && requireSelected(plain, selection, leaves);
   // A pattern that Go rejects is refused below, with its reason.
-  const selector = isValidSelector(policy.selector) ? await coveringSelector(workspace, plain, leaves, policy.selector, chosen, options) : policy.selector;
+  const selector = isValidSelector(policy.selector)
+    ? await coveringSelector(workspace, plain, leaves, policy.selector, chosen, options)
+    : policy.selector;
   const covered = selector === policy.selector ? leaves : walk(plain, selector).leaves;
   refuseLastApplied(plain, covered);
   const encoding = replace ?? (await base64Repair(workspace, plain, covered, selection !== undefined));
 
   const { keyring, host } = workspace;
-  const result = await encryptDocument(plain, { ...policy, selector }, keyring.interactive, { now: host.now(), replace: encoding });
+  const result = await encryptDocument(plain, { ...policy, selector }, keyring.interactive, {
+    now: host.now(),
+    replace: encoding,
+  });
   const { open } = await openFile(soleFile(result), keyring.ready);
   const readable = readableSecretValues(plain, covered);
   const remarks = [
     readable.length > 0 && `${describeSelector(selector)} leaves ${namesOf(readable)} readable.`,
-    open ? leakingComments(open).length > 0 && 'A comment outside the encrypted part holds one of the values. Remove it.' : 'None of your keys is a recipient, so you cannot read or change this file again.',
+    open
+      ? leakingComments(open).length > 0 && 'A comment outside the encrypted part holds one of the values. Remove it.'
+      : 'None of your keys is a recipient, so you cannot read or change this file again.',
   ];
-  return { changes: [changeBetween(plain, result)], notes: [...notes, ...remarks.filter((remark) => remark !== false)] };
+  return {
+    changes: [changeBetween(plain, result)],
+    notes: [...notes, ...remarks.filter((remark) => remark !== false)],
+  };
 }
 
 /** Every clear value that the selector covers is encrypted, selected or not: one left over makes the file unopenable. */
-async function finish(workspace: Workspace, file: SopsFile, selection: readonly Span[] | undefined, options: WriteOptions): Promise<Outcome> {
+async function finish(
+  workspace: Workspace,
+  file: SopsFile,
+  selection: readonly Span[] | undefined,
+  options: WriteOptions,
+): Promise<Outcome> {
   const { document, leaves, comments, metadata } = file;
   const chosen = selection && requireSelected(document, selection, leaves);
   const nothingEncrypted = !leaves.some(({ selected }) => selected);
-  const wanted = chosen ?? (nothingEncrypted ? leaves.filter((leaf) => leaf.state === 'clear' && !mustStayClear(document, leaf)) : []);
+  const wanted =
+    chosen ??
+    (nothingEncrypted ? leaves.filter((leaf) => leaf.state === 'clear' && !mustStayClear(document, leaf)) : []);
   const clearComment = comments.some(({ selected, ciphertext, text }) => selected && !ciphertext && text !== '');
   if (!leaves.some(isPending) && !clearComment && wanted.every(({ state }) => state !== 'clear')) {
     return { changes: [], notes: ['It is already encrypted.'] };
@@ -81,7 +115,10 @@ async function finish(workspace: Workspace, file: SopsFile, selection: readonly 
   const replace = await base64Repair(workspace, document, draft.leaves, selection !== undefined);
   const result = sign(draft.document, { key: open.key, now: workspace.host.now(), comments: true, replace });
   const others = chosen ? leaves.filter((leaf) => isPending(leaf) && !chosen.includes(leaf)) : [];
-  const notes = others.length > 0 ? [`Also encrypted ${namesOf(others)}, since the file does not open with a clear value there.`] : [];
+  const notes =
+    others.length > 0
+      ? [`Also encrypted ${namesOf(others)}, since the file does not open with a clear value there.`]
+      : [];
   return { changes: [changeBetween(document, result)], notes };
 }
 
@@ -89,11 +126,27 @@ function requireSelected(document: Document, selection: readonly Span[], leaves:
   const chosen = selectedLeaves(document, selection, leaves);
   const values = chosen.filter((leaf) => leaf.selected || !mustStayClear(document, leaf));
   if (values.length > 0) return values;
-  if (chosen.length > 0) throw new UserError('exposure', `Kubernetes tools need ${namesOf(chosen)} in clear.`, 'Select a value under data or stringData.');
-  throw new UserError('nothing-to-encrypt', 'There is no value in the selection.', 'Select a value, or put the cursor on one.');
+  if (chosen.length > 0)
+    throw new UserError(
+      'exposure',
+      `Kubernetes tools need ${namesOf(chosen)} in clear.`,
+      'Select a value under data or stringData.',
+    );
+  throw new UserError(
+    'nothing-to-encrypt',
+    'There is no value in the selection.',
+    'Select a value, or put the cursor on one.',
+  );
 }
 
-function coveringSelector(workspace: Workspace, document: Document, leaves: readonly SopsLeaf[], selector: Selector, chosen: readonly SopsLeaf[] | undefined, options: WriteOptions): Promise<Selector> {
+function coveringSelector(
+  workspace: Workspace,
+  document: Document,
+  leaves: readonly SopsLeaf[],
+  selector: Selector,
+  chosen: readonly SopsLeaf[] | undefined,
+  options: WriteOptions,
+): Promise<Selector> {
   const asked = chosen?.filter(({ selected, state }) => !selected && state === 'clear') ?? [];
   const firstTime = sopsFilesIn(document).length === 0 && leaves.some(isPending);
   const uncovered = asked.length > 0 || !firstTime ? asked : forgottenCredentials(document, leaves, selector);
@@ -101,13 +154,24 @@ function coveringSelector(workspace: Workspace, document: Document, leaves: read
 }
 
 /** Text typed under `data` would be hidden by encryption and then refused by the cluster, so the editor offers to encode it. */
-async function base64Repair(workspace: Workspace, document: Document, leaves: readonly SopsLeaf[], interactive: boolean): Promise<Signing['replace']> {
+async function base64Repair(
+  workspace: Workspace,
+  document: Document,
+  leaves: readonly SopsLeaf[],
+  interactive: boolean,
+): Promise<Signing['replace']> {
   const isText = (leaf: SopsLeaf): boolean =>
-    isPending(leaf) && isBase64Value(document, leaf.root, leaf.path) && !decodeBase64(leaf.scalar.value) && !isSubstituted(leaf.scalar.value);
+    isPending(leaf) &&
+    isBase64Value(document, leaf.root, leaf.path) &&
+    !decodeBase64(leaf.scalar.value) &&
+    !isSubstituted(leaf.scalar.value);
   const typed = interactive ? leaves.filter(isText) : [];
   if (typed.length === 0) return undefined;
   const message = `${namesOf(typed)} is not base64, which the API server requires under data.`;
-  const answer = await choose(workspace, { message, unattended: 'Move it under stringData.' }, ['Encode it first', 'Encrypt it as typed']);
+  const answer = await choose(workspace, { message, unattended: 'Move it under stringData.' }, [
+    'Encode it first',
+    'Encrypt it as typed',
+  ]);
   if (answer === 'Encrypt it as typed') return undefined;
   return replacing(typed.map((leaf) => [leaf, valueOf('str', Buffer.from(leaf.scalar.value).toString('base64'))]));
 }

@@ -25,7 +25,13 @@ import { encryptPlain } from './encrypt';
 import { unlockToWrite } from './unlock';
 import { vouchFor } from './vouch';
 
-export async function setSops(workspace: Workspace, document: Document, address: Address, given: Plaintext, options: WriteOptions): Promise<Outcome> {
+export async function setSops(
+  workspace: Workspace,
+  document: Document,
+  address: Address,
+  given: Plaintext,
+  options: WriteOptions,
+): Promise<Outcome> {
   const encode = isBase64Value(document, address.root, address.path) && !options.raw;
   const value = encode ? new Plaintext(given.bytes().toString('base64')) : given;
   refuseToReplaceCollection(document, address);
@@ -37,22 +43,45 @@ export async function setSops(workspace: Workspace, document: Document, address:
   const draft = known?.selected ? file : soleFile(withStandIn(document, address));
   const leaf = leafAt(draft, address);
   // A key that opts out by its name, or a manifest's own fields, is meant to be readable.
-  const meantClear = leaf && (file.metadata.selector.field.startsWith('un') || leaf.path[0] === 'metadata' || mustStayClear(document, leaf));
+  const meantClear =
+    leaf &&
+    (file.metadata.selector.field.startsWith('un') || leaf.path[0] === 'metadata' || mustStayClear(document, leaf));
   const uncovered = leaf && !leaf.selected && !meantClear ? [leaf] : [];
-  const selector = await settleGap(workspace, { document: draft.document, selector: file.metadata.selector, uncovered, optional: true }, options);
+  const selector = await settleGap(
+    workspace,
+    { document: draft.document, selector: file.metadata.selector, uncovered, optional: true },
+    options,
+  );
   const widened = selector !== file.metadata.selector;
 
-  const result = setString(widened ? openWith(withSelector(file, selector), key) : open, address, value, workspace.host.now());
-  const notes = leaf?.selected || widened ? [] : [`${formatPath(address.path)} is stored in clear, since the file's selector does not cover it.`];
+  const result = setString(
+    widened ? openWith(withSelector(file, selector), key) : open,
+    address,
+    value,
+    workspace.host.now(),
+  );
+  const notes =
+    leaf?.selected || widened
+      ? []
+      : [`${formatPath(address.path)} is stored in clear, since the file's selector does not cover it.`];
   return { changes: result === document ? [] : [changeBetween(document, result)], notes };
 }
 
-async function setInPlain(workspace: Workspace, document: Document, address: Address, value: Plaintext, options: WriteOptions): Promise<Outcome> {
+async function setInPlain(
+  workspace: Workspace,
+  document: Document,
+  address: Address,
+  value: Plaintext,
+  options: WriteOptions,
+): Promise<Outcome> {
   const draft = withStandIn(document, address);
   const selection = [lookup(draft, address)?.span ?? { start: 0, end: 0 }];
   const replace = replacing([[address, { type: 'str', plaintext: value }]]);
   const outcome = await encryptPlain(workspace, draft, { selection, replace }, options);
-  return { ...outcome, changes: outcome.changes.map((change) => changeBetween(document, { ...change, text: changedText(change) })) };
+  return {
+    ...outcome,
+    changes: outcome.changes.map((change) => changeBetween(document, { ...change, text: changedText(change) })),
+  };
 }
 
 function refuseToReplaceCollection(document: Document, address: Address): void {
@@ -60,26 +89,50 @@ function refuseToReplaceCollection(document: Document, address: Address): void {
   const target = node && resolveAlias(node);
   const members = target?.kind === 'map' ? target.entries : target?.kind === 'list' ? target.items : [];
   if (members.length === 0) return;
-  throw new UserError('bad-key-path', `${formatPath(address.path)} holds other values.`, 'Name one of them, or unset it first.');
+  throw new UserError(
+    'bad-key-path',
+    `${formatPath(address.path)} holds other values.`,
+    'Name one of them, or unset it first.',
+  );
 }
 
-export async function unsetSops(workspace: Workspace, document: Document, address: Address, options: WriteOptions): Promise<Outcome> {
+export async function unsetSops(
+  workspace: Workspace,
+  document: Document,
+  address: Address,
+  options: WriteOptions,
+): Promise<Outcome> {
   const open = await openForEntry(workspace, document, address, options);
   return { changes: [changeBetween(document, removeValue(open, address, workspace.host.now()))] };
 }
 
-export async function renameSops(workspace: Workspace, document: Document, address: Address, name: string, options: WriteOptions): Promise<Outcome> {
+export async function renameSops(
+  workspace: Workspace,
+  document: Document,
+  address: Address,
+  name: string,
+  options: WriteOptions,
+): Promise<Outcome> {
   const open = await openForEntry(workspace, document, address, options);
   return { changes: [changeBetween(document, renameEntry(open, address, name, workspace.host.now()))] };
 }
 
-async function openForEntry(workspace: Workspace, document: Document, { root, path }: Address, options: WriteOptions): Promise<OpenFile> {
+async function openForEntry(
+  workspace: Workspace,
+  document: Document,
+  { root, path }: Address,
+  options: WriteOptions,
+): Promise<OpenFile> {
   const open = await unlockToWrite(workspace, document);
   // No MAC covers these, so signing them along with the change needs the user's word.
-  const unsigned = open.file.leaves.filter((leaf) => isPending(leaf) && !(leaf.root === root && startsWithPath(leaf.path, path)));
+  const unsigned = open.file.leaves.filter(
+    (leaf) => isPending(leaf) && !(leaf.root === root && startsWithPath(leaf.path, path)),
+  );
   if (unsigned.length > 0 && !options.yes) {
     const message = `The file also holds ${namesOf(unsigned)} in clear, and does not open until that is encrypted.`;
-    await choose(workspace, { message, unattended: 'Run `keyloupe encrypt -i` first, or pass --yes.' }, ['Encrypt that too']);
+    await choose(workspace, { message, unattended: 'Run `keyloupe encrypt -i` first, or pass --yes.' }, [
+      'Encrypt that too',
+    ]);
   }
   await vouchFor(workspace, open, options);
   return open;

@@ -1,6 +1,16 @@
 // SOPS as the service uses it.
 import { formatPath } from '../../document';
-import { decryptDocument, displayed, leafAt, type OpenFile, ruleFor, skipCommentItems, sopsEnvelopes, sopsFilesIn, undecryptable } from '../../schemes/sops';
+import {
+  decryptDocument,
+  displayed,
+  leafAt,
+  type OpenFile,
+  ruleFor,
+  skipCommentItems,
+  sopsEnvelopes,
+  sopsFilesIn,
+  undecryptable,
+} from '../../schemes/sops';
 import { UserError } from '../../user-error';
 import type { SchemeActions } from '../scheme-actions';
 import { sopsDetails, sopsLenses } from './details';
@@ -19,10 +29,13 @@ export const sopsActions: SchemeActions = {
   claim(workspace, { path }, options) {
     if (options.age) return 'asked';
     const config = workspace.repositoryOf(path).sopsConfig(path);
-    return (config && ruleFor(config, path)) || givenRecipients(workspace, options).length > 0 ? 'configured' : 'possible';
+    return (config && ruleFor(config, path)) || givenRecipients(workspace, options).length > 0
+      ? 'configured'
+      : 'possible';
   },
 
-  resolveKey: (document, root, key) => skipCommentItems(fileOf(document, root), { root, path: resolvePlainKey(document, root, key) }).path,
+  resolveKey: (document, root, key) =>
+    skipCommentItems(fileOf(document, root), { root, path: resolvePlainKey(document, root, key) }).path,
 
   details: sopsDetails,
   lenses: sopsLenses,
@@ -36,7 +49,12 @@ export const sopsActions: SchemeActions = {
   async get(workspace, document, address, options) {
     const open = await unlockToRead(workspace, fileOf(document, address.root), options);
     const leaf = leafAt(open.file, address);
-    if (!leaf) throw new UserError('bad-key-path', `${formatPath(address.path)} is not a single value.`, 'Name one of the keys below it.');
+    if (!leaf)
+      throw new UserError(
+        'bad-key-path',
+        `${formatPath(address.path)} is not a single value.`,
+        'Name one of the keys below it.',
+      );
     const value = open.values.get(leaf);
     if (!value) throw undecryptable(leaf);
     return displayed(value);

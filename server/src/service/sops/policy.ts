@@ -3,7 +3,15 @@ import type { Document } from '../../document';
 import { basename } from '../../paths';
 import { isStringMap } from '../../schemes/manifest';
 import { compileGoRegexp } from '../../schemes/go-regexp';
-import { ageRecipient, type CreationRule, DEFAULT_SELECTOR, type KeyGroups, type Policy, ruleFor, SECRET_SELECTOR } from '../../schemes/sops';
+import {
+  ageRecipient,
+  type CreationRule,
+  DEFAULT_SELECTOR,
+  type KeyGroups,
+  type Policy,
+  ruleFor,
+  SECRET_SELECTOR,
+} from '../../schemes/sops';
 import { UserError } from '../../user-error';
 import { choose, type WriteOptions } from '../action';
 import type { Workspace } from '../workspace';
@@ -20,7 +28,11 @@ export function creationRule(workspace: Workspace, path: string): CreationRule |
   return rule;
 }
 
-export async function policyFor(workspace: Workspace, document: Document, options: WriteOptions): Promise<{ policy: Policy; notes: string[] }> {
+export async function policyFor(
+  workspace: Workspace,
+  document: Document,
+  options: WriteOptions,
+): Promise<{ policy: Policy; notes: string[] }> {
   const { path, roots } = document;
   const rule = creationRule(workspace, path);
   const configured = rule && rule.groups.flat().length > 0 ? rule : undefined;
@@ -31,9 +43,12 @@ export async function policyFor(workspace: Workspace, document: Document, option
   const config = workspace.repositoryOf(path).sopsConfig(path);
   const notes = [
     configured && options.age && '--age was not used, since .sops.yaml names the recipients for this file.',
-    holdsSecrets && selector === DEFAULT_SELECTOR &&
+    holdsSecrets &&
+      selector === DEFAULT_SELECTOR &&
       `The rule in .sops.yaml has no selector, so kind and metadata were encrypted too, which Flux cannot read. Add ${SECRET_SELECTOR.field}: ${SECRET_SELECTOR.pattern}`,
-    workspace.host.platform === 'win32' && config && ruleFor(config, path, '\\') !== rule &&
+    workspace.host.platform === 'win32' &&
+      config &&
+      ruleFor(config, path, '\\') !== rule &&
       'On Windows, sops itself would pick another rule for this file. Write [\\\\/] for / in path_regex.',
   ];
   const policy = { groups, threshold, selector, macOnlyEncrypted: rule?.macOnlyEncrypted ?? false };

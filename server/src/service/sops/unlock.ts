@@ -2,7 +2,15 @@
 import { type Document, formatPath } from '../../document';
 import { defaultAgeKeyFile, type Keys } from '../../keys';
 import { basename } from '../../paths';
-import { isPending, type OpenFile, openFile, refuseJoined, type SopsFile, sopsFilesIn, undecryptable } from '../../schemes/sops';
+import {
+  isPending,
+  type OpenFile,
+  openFile,
+  refuseJoined,
+  type SopsFile,
+  sopsFilesIn,
+  undecryptable,
+} from '../../schemes/sops';
 import { UserError } from '../../user-error';
 import type { ReadOptions } from '../scheme-actions';
 import type { Workspace } from '../workspace';
@@ -10,7 +18,11 @@ import type { Workspace } from '../workspace';
 export function fileOf(document: Document, root?: number): SopsFile {
   const file = sopsFilesIn(document).find(({ roots }) => root === undefined || roots.includes(root));
   if (file) return file;
-  throw new UserError('not-encrypted', `${basename(document.path)} is not encrypted with SOPS here.`, 'Encrypt it first.');
+  throw new UserError(
+    'not-encrypted',
+    `${basename(document.path)} is not encrypted with SOPS here.`,
+    'Encrypt it first.',
+  );
 }
 
 export async function unlock(workspace: Workspace, file: SopsFile, keys: Keys): Promise<OpenFile> {
@@ -24,7 +36,9 @@ export async function unlock(workspace: Workspace, file: SopsFile, keys: Keys): 
   const { groups, threshold } = file.metadata;
   const need = groups.length > 1 ? ` It takes keys from ${threshold} of its ${groups.length} groups.` : '';
   const tried = opening.attempts.map(({ recipient, reason }) => `\n  ${config.labelOf(recipient)}: ${reason}`);
-  const broken = (await workspace.keyring.search()).flatMap(({ place, problems }) => problems.map((text) => `\n  ${place}: ${text}`));
+  const broken = (await workspace.keyring.search()).flatMap(({ place, problems }) =>
+    problems.map((text) => `\n  ${place}: ${text}`),
+  );
   const message = `None of your keys opens ${basename(path)}.${need}${tried.join('')}${broken.join('')}`;
   const { host } = workspace;
   const hint = host.trusted
@@ -41,16 +55,26 @@ export async function unlockToWrite(workspace: Workspace, document: Document): P
 }
 
 /** As sops does, refuses a file that does not match its MAC unless told to ignore that. */
-export async function unlockToRead(workspace: Workspace, file: SopsFile, { keys, ignoreMac }: ReadOptions): Promise<OpenFile> {
+export async function unlockToRead(
+  workspace: Workspace,
+  file: SopsFile,
+  { keys, ignoreMac }: ReadOptions,
+): Promise<OpenFile> {
   const open = await unlock(workspace, file, keys);
   if (ignoreMac) return open;
-  const altered = (message: string, hint: string): UserError => new UserError('altered', message, `${hint} --ignore-mac reads it as it is.`);
+  const altered = (message: string, hint: string): UserError =>
+    new UserError('altered', message, `${hint} --ignore-mac reads it as it is.`);
   const name = basename(file.document.path);
   const [damaged] = open.damaged;
   const pending = file.leaves.find(isPending);
   if (damaged) throw altered(undecryptable(damaged).message, undecryptable(damaged).hint);
-  if (file.joined) throw altered(`${name} joins documents that were not encrypted together.`, 'Keep each in a file of its own.');
+  if (file.joined)
+    throw altered(`${name} joins documents that were not encrypted together.`, 'Keep each in a file of its own.');
   if (pending) throw altered(`${formatPath(pending.path)} is not encrypted yet.`, 'Encrypt the file.');
-  if (!open.intact) throw altered(`${name} was changed after it was signed: its MAC does not fit.`, 'Review it, then run `keyloupe repair`.');
+  if (!open.intact)
+    throw altered(
+      `${name} was changed after it was signed: its MAC does not fit.`,
+      'Review it, then run `keyloupe repair`.',
+    );
   return open;
 }

@@ -24,10 +24,17 @@ export function rememberIfSound(workspace: Workspace, open: OpenFile): OpenFile 
 }
 
 /** Earlier versions that this file's data key signed, the nearest first. */
-export async function* earlierVersions(workspace: Workspace, { file, key }: OpenFile): AsyncGenerator<{ open: OpenFile; saved: boolean }> {
+export async function* earlierVersions(
+  workspace: Workspace,
+  { file, key }: OpenFile,
+): AsyncGenerator<{ open: OpenFile; saved: boolean }> {
   const { document } = file;
   const { files, head } = workspace.repositoryOf(document.path);
-  const sources = [() => files.saved(document.path), () => lastSound.get(workspace)?.get(document.path), () => head.versionOf(document)];
+  const sources = [
+    () => files.saved(document.path),
+    () => lastSound.get(workspace)?.get(document.path),
+    () => head.versionOf(document),
+  ];
   for (const [index, source] of sources.entries()) {
     const version = await source();
     const [earlier] = version?.problems.length === 0 ? sopsFilesIn(version) : [];
@@ -45,5 +52,7 @@ export async function vouchFor(workspace: Workspace, open: OpenFile, { yes }: Wr
   const message =
     `${basename(open.file.document.path)} was changed after it was signed, and no earlier version accounts for that. ` +
     'Signing it now approves everything in it.';
-  await choose(workspace, { message, unattended: 'Review it and run `keyloupe repair`, or pass --yes.' }, ['Sign it anyway']);
+  await choose(workspace, { message, unattended: 'Review it and run `keyloupe repair`, or pass --yes.' }, [
+    'Sign it anyway',
+  ]);
 }

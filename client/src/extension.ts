@@ -1,0 +1,27 @@
+// The VS Code side: commands, prompts, views and key storage. All YAML and all cryptography are in the server.
+import type * as vscode from 'vscode';
+import { registerCommands } from './commands';
+import { keyCommands } from './key-storage';
+import { answerPrompts } from './prompts';
+import { Server } from './server';
+import { showKeyStatus } from './status-bar';
+import { valueCommands } from './values';
+import { Views } from './views';
+
+let server: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  server = new Server(context);
+  const views = new Views(server);
+  context.subscriptions.push(views, showKeyStatus(server));
+  answerPrompts(server);
+  registerCommands(context, server, {
+    ...valueCommands(server, views),
+    ...keyCommands(context, server, views),
+  });
+  await server.start();
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return server?.stop();
+}

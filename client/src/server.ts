@@ -1,0 +1,98 @@
+import * as vscode from 'vscode';
+import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import {
+  type CommandResult,
+  type CommandTarget,
+  type InitializationOptions,
+  KEY_STATUS,
+  type KeyStatus,
+  READ_PLAINTEXT,
+  type ReadPlaintextParams,
+  SERVER_COMMAND_PREFIX,
+  type ViewText,
+} from '../../server/src/protocol';
+import { showFailure } from './failure';
+
+/** The commands that a hover may link to. */
+const HOVER_COMMANDS = [
+  ...['copyValue', 'showValue', 'importKey', 'showKeys'].map((name) => `keyloupe.${name}`),
+  ...['setValue', 'unlock'].map((name) => SERVER_COMMAND_PREFIX + name),
+];
+
+/** The language server, which runs where the files are: on the remote machine in a remote workspace. */
+export class Server {
+  readonly client: LanguageClient;
+  private readonly status = new vscode.EventEmitter<KeyStatus>();
+  readonly onKeyStatus = this.status.event;
+
+  constructor(context: vscode.ExtensionContext) {
+    const module = context.asAbsolutePath('dist/server.js');
+    this.client = new LanguageClient(
+      'keyloupe',
+      'Keyloupe',
+      { module, transport: TransportKind.ipc, options: { cwd: context.extensionPath } },
+      {
+        // A file of any name or language can be encrypted.
+        documentSelector: [{ scheme: 'file' }],
+        initializationOptions: (): InitializationOptions => ({
+          trusted: vscode.workspace.isTrusted,
+          keyloupeClient: true,
+        }),
+        markdown: { isTrusted: { enabledCommands: HOVER_COMMANDS } },
+        traceOutputChannel: discardingChannel(),
+        middleware: {
+          async executeCommand(command, args, next) {
+            const result = (await next(command, args)) as CommandResult | undefined;
+            if (result?.ok === false) showFailure(result);
+            return result;
+          },
+        },
+      },
+    );
+    this.client.onNotification(KEY_STATUS, (status: KeyStatus) => this.status.fire(status));
+    context.subscriptions.push(
+      this.status,
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.client.restart()),
+    );
+  }
+
+  start(): Promise<void> {
+    return this.client.start();
+  }
+
+  stop(): Promise<void> {
+    return this.client.stop();
+  }
+
+  /** Runs one of the service's actions. A failure has been shown to the user by the time that it returns. */
+  async run(action: string, target: CommandTarget): Promise<CommandResult | undefined> {
+    await this.start();
+    return vscode.commands.executeCommand<CommandResult | undefined>(SERVER_COMMAND_PREFIX + action, target);
+  }
+
+  read(params: ReadPlaintextParams): Promise<ViewText> {
+    return this.client.sendRequest(READ_PLAINTEXT, params);
+  }
+}
+
+/** A trace holds hovers, passwords and keys, and logs are kept on disk. The library traces only at the Trace level. */
+function discardingChannel(): vscode.LogOutputChannel {
+  const ignore = (): undefined => undefined;
+  const methods = {
+    append: ignore,
+    appendLine: ignore,
+    replace: ignore,
+    clear: ignore,
+    show: ignore,
+    hide: ignore,
+    dispose: ignore,
+  };
+  const levels = { trace: ignore, debug: ignore, info: ignore, warn: ignore, error: ignore };
+  return {
+    name: 'Keyloupe',
+    logLevel: vscode.LogLevel.Off,
+    onDidChangeLogLevel: () => ({ dispose: ignore }),
+    ...methods,
+    ...levels,
+  };
+}

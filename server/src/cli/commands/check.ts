@@ -1,0 +1,80 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { NO_KEYS } from '../../keys';
+import { type Checked, checkFile, type CheckOptions, filesToCheck, type Workspace } from '../../service';
+import { absolute, type KeyFlags, openWorkspace, workingDirectory } from '../context';
+import { applyAutomaticFixes } from '../fix';
+import { keyOption, withExamples } from '../options';
+import { EXIT, print, say } from '../output';
+import { FORMATS, type Report, summarise, toReport } from '../reports';
+
+interface Flags extends KeyFlags {
+  readonly format: keyof typeof FORMATS;
+  readonly decrypt?: boolean;
+  readonly maxWarnings?: number;
+  readonly fix?: boolean;
+  readonly verbose?: boolean;
+}
+
+export function check(program: Command): void {
+  const command = program
+    .command('check')
+    .description('report problems; uses no private key unless asked')
+    .argument('[path...]', 'files or folders; the default is the working directory')
+    .addOption(new Option('--format <format>', 'how to report').choices(Object.keys(FORMATS)).default('text'))
+    .option('--decrypt', 'also run the checks that need a private key')
+    .addOption(keyOption())
+    .option('--max-warnings <n>', 'exit 1 when there are more warnings than this', wholeNumber)
+    .option('--fix', 'apply the fixes that need no choice')
+    .option('--verbose', 'list what could not be checked, and why')
+    .action(run);
+  withExamples(
+    command,
+    'keyloupe check',
+    'keyloupe check apps/ --decrypt',
+    'keyloupe check --format sarif > keyloupe.sarif',
+  );
+}
+
+async function run(given: readonly string[], flags: Flags): Promise<void> {
+  const paths = (given.length > 0 ? given : ['.']).map(absolute);
+  const workspace = openWorkspace(flags);
+  const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
+  workspace.setFolders(folders.length > 0 ? folders : [workingDirectory()]);
+  const options = { keys: flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS };
+
+  const report = await checkAll(
+    workspace,
+    [...new Set(paths.flatMap((path) => filesToCheck(workspace, path)))],
+    options,
+    flags,
+  );
+  print(FORMATS[flags.format](report, flags));
+  if (flags.format === 'text' || flags.format === 'github') say(summarise(report, flags));
+  const count = (severity: string): number => report.findings.filter((finding) => finding.severity === severity).length;
+  if (count('error') > 0 || count('warning') > (flags.maxWarnings ?? Infinity)) process.exitCode = EXIT.problems;
+}
+
+async function checkAll(
+  workspace: Workspace,
+  files: readonly string[],
+  options: CheckOptions,
+  { fix }: Flags,
+): Promise<Report> {
+  const reports: Report[] = [];
+  for (const path of files) {
+    let checked: Checked | undefined = await checkFile(workspace, path, options);
+    while (fix && checked && (await applyAutomaticFixes(workspace, checked)))
+      checked = await checkFile(workspace, path, options);
+    if (checked) reports.push(toReport(workspace, checked));
+  }
+  return {
+    files: reports.length,
+    findings: reports.flatMap(({ findings }) => findings),
+    notChecked: reports.flatMap(({ notChecked }) => notChecked),
+  };
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}

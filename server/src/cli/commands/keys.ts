@@ -1,0 +1,38 @@
+import { Argument, type Command } from 'commander';
+import { keyReport, newAgeKey, newKeyNote } from '../../service';
+import { absolute, applyOutcome, type KeyFlags, openWorkspace, workingDirectory } from '../context';
+import { keyOption, withExamples } from '../options';
+import { print, printable } from '../output';
+
+interface GenerateFlags {
+  readonly out?: string;
+  readonly postQuantum?: boolean;
+}
+
+const GENERATORS: Readonly<Record<string, (flags: GenerateFlags) => Promise<void>>> = {
+  async age({ out, postQuantum }) {
+    const key = await newAgeKey(openWorkspace({}), out && absolute(out), postQuantum);
+    await applyOutcome({ changes: [key.change], notes: [newKeyNote(key)] });
+    print(`${key.recipient}\n`);
+  },
+};
+
+export function keys(program: Command): void {
+  const command = program
+    .command('keys')
+    .description('list the keys found, every place searched, and what is wrong with any')
+    .addOption(keyOption())
+    .action(async (flags: KeyFlags) =>
+      print(printable(await keyReport(openWorkspace(flags), `${workingDirectory()}/.`))),
+    );
+  withExamples(command, 'keyloupe keys');
+
+  const generate = command
+    .command('generate')
+    .description('make a key, and print its public half')
+    .addArgument(new Argument('<kind>').choices(Object.keys(GENERATORS)))
+    .option('--out <file>', 'a new file for it; an age key is otherwise added where sops looks')
+    .option('--post-quantum', 'make a hybrid age key, which needs sops 3.12 or later')
+    .action((kind: string, flags: GenerateFlags) => GENERATORS[kind]?.(flags));
+  withExamples(generate, 'keyloupe keys generate age --out cluster.agekey');
+}

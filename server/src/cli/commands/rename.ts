@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { renameValue, type WriteOptions } from '../../service';
+import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
+import { docOption, keyOption, withExamples, yesOption } from '../options';
+
+export function rename(program: Command): void {
+  const command = program
+    .command('rename')
+    .description('rename one entry, keeping the file valid')
+    .argument('<file>')
+    .argument('<key>')
+    .argument('<newname>', "the entry's new name, without its parents")
+    .addOption(docOption())
+    .addOption(keyOption())
+    .addOption(yesOption())
+    .action(async (file: string, key: string, name: string, flags: KeyFlags & WriteOptions & { doc?: string }) => {
+      await applyOutcome(await renameValue(openWorkspace(flags), absolute(file), { key, doc: flags.doc }, name, flags));
+    });
+  withExamples(command, 'keyloupe rename db.sops.yaml stringData.pass password');
+}

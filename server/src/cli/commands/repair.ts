@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import * as service from '../../service';
+import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
+import { keyOption, withExamples } from '../options';
+
+export function repair(program: Command): void {
+  const command = program
+    .command('repair')
+    .description('sign a file again after a hand edit, if every value is intact')
+    .argument('<file>')
+    .option('-y, --yes', 'do not ask')
+    .addOption(keyOption())
+    .action(async (file: string, flags: KeyFlags & service.WriteOptions) => {
+      await applyOutcome(await service.repair(openWorkspace(flags), absolute(file), flags));
+    });
+  withExamples(command, 'keyloupe repair db.sops.yaml');
+}

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { unsetValue, type WriteOptions } from '../../service';
+import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
+import { docOption, keyOption, withExamples, yesOption } from '../options';
+
+export function unset(program: Command): void {
+  const command = program
+    .command('unset')
+    .description('remove one entry')
+    .argument('<file>')
+    .argument('<key>')
+    .addOption(docOption())
+    .addOption(keyOption())
+    .addOption(yesOption())
+    .action(async (file: string, key: string, flags: KeyFlags & WriteOptions & { doc?: string }) => {
+      await applyOutcome(await unsetValue(openWorkspace(flags), absolute(file), { key, doc: flags.doc }, flags));
+    });
+  withExamples(command, 'keyloupe unset db.sops.yaml stringData.old-password');
+}

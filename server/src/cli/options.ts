@@ -1,0 +1,50 @@
+// Flags that several commands share.
+import { type Command, Option } from 'commander';
+
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function keyOption(): Option {
+  return new Option('--key <file>', 'a private key file, or a folder of them; repeatable').argParser(repeated);
+}
+
+export function docOption(): Option {
+  return new Option('--doc <name>', 'the YAML document, by name or by index from 0');
+}
+
+export function ageOption(): Option {
+  return new Option(
+    '--age <recipients>',
+    'age recipients, for a file that .sops.yaml names none for; repeatable',
+  ).argParser(repeated);
+}
+
+export function yesOption(): Option {
+  return new Option('-y, --yes', 'sign the file even though it changed since it was last signed');
+}
+
+export function ignoreMacOption(): Option {
+  return new Option('--ignore-mac', 'read a file that changed after it was signed');
+}
+
+/** The flags of the commands that encrypt. Their values are the service's WriteOptions. */
+export function withEncryptOptions(command: Command): Command {
+  return command
+    .addOption(keyOption())
+    .addOption(ageOption())
+    .option('--widen', "extend the file's selector to a value that it does not cover")
+    .option('--allow-clear', 'leave such a value readable instead')
+    .addOption(yesOption());
+}
+
+const examples = new WeakMap<Command, readonly string[]>();
+
+export function withExamples(command: Command, ...lines: readonly string[]): Command {
+  examples.set(command, lines);
+  return command.addHelpText('after', `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`);
+}
+
+export function examplesOf(command: Command): readonly string[] {
+  return examples.get(command) ?? [];
+}

@@ -1,0 +1,33 @@
+import { Command } from 'commander';
+import { description, version } from '../../../package.json';
+import { check } from './commands/check';
+import { decrypt } from './commands/decrypt';
+import { encrypt } from './commands/encrypt';
+import { explain } from './commands/explain';
+import { get } from './commands/get';
+import { init } from './commands/init';
+import { keys } from './commands/keys';
+import { lsp } from './commands/lsp';
+import { rename } from './commands/rename';
+import { repair } from './commands/repair';
+import { set } from './commands/set';
+import { unset } from './commands/unset';
+
+const COMMANDS = [check, decrypt, get, encrypt, set, unset, rename, repair, init, keys, explain, lsp];
+
+export function createProgram(): Command {
+  const program = new Command('keyloupe')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Run it with --help for its usage.');
+  // An unknown option may be a password that was meant for standard input.
+  program.configureOutput({
+    outputError: (text, write) =>
+      write(
+        text.replace(/(unknown option '--[\w-]+)=.*'/s, "$1'").replace(/(too many arguments.*?got \d+).*/s, '$1.\n'),
+      ),
+  });
+  for (const register of COMMANDS) register(program);
+  return program;
+}

@@ -1,0 +1,15 @@
+// The formats of `check`.
+import { githubReport } from './github';
+import type { Report } from './report';
+import { sarifReport } from './sarif';
+import { type TextOptions, textReport } from './text';
+
+export { type Report, toReport } from './report';
+export { summarise } from './text';
+
+export const FORMATS = {
+  text: textReport,
+  json: ({ findings, notChecked }) => `${JSON.stringify({ version: 1, findings, notChecked }, null, 2)}\n`,
+  sarif: sarifReport,
+  github: githubReport,
+} satisfies Record<string, (report: Report, options: TextOptions) => string>;

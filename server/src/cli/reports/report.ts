@@ -1,0 +1,55 @@
+import { positionsIn, type Span } from '../../document';
+import type { Severity } from '../../rules';
+import type { Checked, Workspace } from '../../service';
+import { displayPath } from '../context';
+
+/** Lines and columns count from 1, columns in UTF-16 units; the end is exclusive. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+export interface ReportedFinding extends Place {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly related?: readonly (Place & { readonly message: string })[];
+}
+
+export interface Report {
+  /** How many files had something to check. */
+  readonly files: number;
+  readonly findings: readonly ReportedFinding[];
+  readonly notChecked: readonly { readonly file: string; readonly reason: string }[];
+}
+
+export function toReport(workspace: Workspace, { document, findings, notChecked }: Checked): Report {
+  const locators = new Map<string, ReturnType<typeof positionsIn>>();
+  const placeOf = (path: string, span: Span): Place => {
+    const locate =
+      locators.get(path) ?? positionsIn((path === document.path ? document : workspace.peek(path))?.text ?? '');
+    locators.set(path, locate);
+    const [start, end] = [locate(span.start), locate(span.end)];
+    return {
+      file: displayPath(path),
+      line: start.line + 1,
+      column: start.character + 1,
+      endLine: end.line + 1,
+      endColumn: end.character + 1,
+    };
+  };
+  return {
+    files: 1,
+    findings: findings.map(({ rule, severity, span, message, related }) => ({
+      rule,
+      severity,
+      ...placeOf(document.path, span),
+      message,
+      related: related?.map((other) => ({ ...placeOf(other.path, other.span), message: other.message })),
+    })),
+    notChecked: notChecked.map((reason) => ({ file: displayPath(document.path), reason })),
+  };
+}

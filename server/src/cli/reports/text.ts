@@ -1,0 +1,29 @@
+import { countOf } from '../../service';
+import { printableLine, styled } from '../output';
+import type { Place, Report } from './report';
+
+export interface TextOptions {
+  readonly verbose?: boolean;
+}
+
+export function textReport({ findings, notChecked }: Report, { verbose }: TextOptions): string {
+  const at = ({ file, line, column }: Place): string => `${printableLine(file)}:${line}:${column}`;
+  const lines = findings.flatMap((finding) => [
+    `${styled('bold', at(finding))}: ${styled(finding.severity, finding.severity)}: ${printableLine(finding.message)} ${styled('dim', `[${finding.rule}]`)}`,
+    ...(finding.related ?? []).map((other) => `  ${at(other)}: ${printableLine(other.message)}`),
+  ]);
+  const unknown = verbose
+    ? notChecked.map(({ file, reason }) => `${printableLine(file)}: not checked: ${printableLine(reason)}`)
+    : [];
+  return [...lines, ...unknown].map((line) => `${line}\n`).join('');
+}
+
+export function summarise({ files, findings, notChecked }: Report, { verbose }: TextOptions): string {
+  const count = (severity: string): number => findings.filter((finding) => finding.severity === severity).length;
+  const partly = new Set(notChecked.map(({ file }) => file)).size;
+  const caveat =
+    partly > 0
+      ? ` ${countOf(partly, 'file')} could be checked only in part${verbose ? '' : '; --verbose says why'}.`
+      : '';
+  return `${countOf(count('error'), 'error')} and ${countOf(count('warning'), 'warning')} in ${countOf(files, 'file')}.${caveat}`;
+}

@@ -1,0 +1,205 @@
+// Decides what to check and when, and pushes the findings.
+import { setImmediate as breathe } from 'node:timers/promises';
+import { type Diagnostic, DiagnosticSeverity, type WorkDoneProgressServerReporter } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { isInside } from '../paths';
+import type { Finding } from '../rules';
+import { type Checked, checkFile, filesToCheck } from '../service';
+import { type Session, toRange } from './session';
+
+const TYPING_PAUSE_MS = 150;
+// The longest that a scan keeps a hover waiting, apart from one large file.
+const SLICE_MS = 10;
+const PROGRESS_FROM_FILES = 300;
+const MAX_PER_FILE = 1000;
+
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  information: DiagnosticSeverity.Information,
+};
+
+export class Diagnostics {
+  /** Files that were edited. Each is checked ahead of the background queue, to which it adds the files it affects. */
+  private readonly edited = new Set<string>();
+  private readonly urgent = new Set<string>();
+  private readonly background = new Set<string>();
+  private rescan = false;
+  /** How many findings each file shows now; only those with some. */
+  private readonly published = new Map<string, number>();
+  private typing: NodeJS.Timeout | undefined;
+  private readonly typedIn = new Set<string>();
+  private working: Promise<void> | undefined;
+
+  constructor(private readonly session: Session) {}
+
+  private get mode(): string {
+    return this.session.workspace.settings.validate.run;
+  }
+
+  opened(path: string): void {
+    this.urgent.add(path);
+    this.start();
+  }
+
+  typed(path: string): void {
+    if (this.mode !== 'onType') return;
+    this.typedIn.add(path);
+    clearTimeout(this.typing);
+    this.typing = setTimeout(() => {
+      this.typedIn.forEach((one) => this.changed(one));
+      this.typedIn.clear();
+    }, TYPING_PAUSE_MS);
+  }
+
+  changed(path: string): void {
+    this.edited.add(path);
+    this.start();
+  }
+
+  closed(path: string): void {
+    if (this.inFolders(path)) this.changed(path);
+    else this.publish(path, undefined);
+  }
+
+  everythingChanged(): void {
+    this.rescan = true;
+    this.start();
+  }
+
+  /** Checks one file now, whatever the settings say. */
+  async check(path: string): Promise<Checked | undefined> {
+    const { workspace } = this.session;
+    const checked = await checkFile(workspace, path, { keys: workspace.keyring.ready });
+    // A later edit has its own check coming.
+    const current = this.session.open.get(path)?.getText();
+    if (!checked || current === undefined || current === checked.document.text) this.publish(path, checked);
+    return checked;
+  }
+
+  /** Checks every file now, whatever the settings say, and returns how many findings there are. */
+  async checkEverything(): Promise<number> {
+    await this.working;
+    this.queueEverything();
+    await this.drain(true);
+    return [...this.published.values()].reduce((sum, count) => sum + count, 0);
+  }
+
+  private start(): void {
+    this.working ??= this.drain(false).finally(() => {
+      this.working = undefined;
+      if (this.rescan || this.edited.size + this.urgent.size + this.background.size > 0) this.start();
+    });
+  }
+
+  private async drain(asked: boolean): Promise<void> {
+    await breathe();
+    await this.session.configured;
+    let progress: WorkDoneProgressServerReporter | undefined;
+    let done = 0;
+    for (let sliceStart = performance.now(); ;) {
+      if (this.mode === 'off' && !asked) {
+        this.switchOff();
+        break;
+      }
+      try {
+        if (!(await this.step())) break;
+      } catch (error) {
+        this.session.logBug(error);
+      }
+      done++;
+      if (performance.now() - sliceStart < SLICE_MS) continue;
+      if (!progress && this.background.size >= PROGRESS_FROM_FILES) {
+        progress = await this.session.connection.window.createWorkDoneProgress().catch(() => undefined);
+        progress?.begin('Checking secrets', 0);
+      }
+      if (done % 50 === 0) progress?.report((100 * done) / (done + this.background.size));
+      await breathe();
+      sliceStart = performance.now();
+    }
+    progress?.done();
+  }
+
+  /** Does the most pressing piece of work; false when there is none. */
+  private async step(): Promise<boolean> {
+    const urgent = take(this.urgent);
+    const edited = urgent === undefined ? take(this.edited) : undefined;
+    if (urgent !== undefined) {
+      await this.check(urgent);
+    } else if (edited !== undefined) {
+      this.queueAffected(edited);
+    } else if (this.rescan) {
+      this.queueEverything();
+    } else {
+      const path = take(this.background);
+      if (path === undefined) return false;
+      await this.check(path);
+    }
+    return true;
+  }
+
+  private queueAffected(path: string): void {
+    const { workspace, open } = this.session;
+    const repository = workspace.repositoryOf(path);
+    // A deleted folder is reported as one path.
+    const shown = [...this.published.keys()].filter((file) => isInside(path, file));
+    for (const file of [...repository.affectedBy(path), ...shown]) {
+      if (open.has(file)) this.urgent.add(file);
+      else if (this.published.has(file) || (this.inFolders(file) && repository.files.paths().has(file)))
+        this.background.add(file);
+    }
+  }
+
+  private queueEverything(): void {
+    const { workspace, open } = this.session;
+    this.rescan = false;
+    for (const path of open.keys()) this.urgent.add(path);
+    const folders = workspace.folders.filter((folder) => workspace.host.stat(folder));
+    for (const path of [...this.published.keys(), ...folders.flatMap((folder) => filesToCheck(workspace, folder))]) {
+      if (this.inFolders(path)) this.background.add(path);
+      else if (!open.has(path)) this.publish(path, undefined);
+    }
+  }
+
+  private switchOff(): void {
+    const stale = this.rescan ? [...this.published.keys()] : [...this.edited];
+    for (const path of stale) if (this.published.has(path)) this.publish(path, undefined);
+    this.rescan = false;
+    for (const queue of [this.edited, this.urgent, this.background]) queue.clear();
+  }
+
+  private inFolders(path: string): boolean {
+    return this.session.workspace.folders.some((folder) => isInside(folder, path));
+  }
+
+  private publish(path: string, checked: Checked | undefined): void {
+    const { session } = this;
+    const findings = checked?.findings.slice(0, MAX_PER_FILE) ?? [];
+    const open = session.open.get(path);
+    if (findings.length === 0 && !this.published.delete(path) && !open) return;
+    if (findings.length > 0) this.published.set(path, findings.length);
+    const text = open ?? TextDocument.create('', '', 0, checked?.document.text ?? '');
+    const diagnostics = findings.map((finding) => toDiagnostic(session, text, finding));
+    void session.connection.sendDiagnostics({ uri: session.uriOf(path), version: open?.version, diagnostics });
+  }
+}
+
+function take(queue: Set<string>): string | undefined {
+  const [first] = queue;
+  if (first !== undefined) queue.delete(first);
+  return first;
+}
+
+export function toDiagnostic(session: Session, text: TextDocument, finding: Finding): Diagnostic {
+  return {
+    range: toRange(text, finding.span),
+    severity: SEVERITIES[finding.severity],
+    code: finding.rule,
+    source: 'keyloupe',
+    message: finding.message,
+    relatedInformation: finding.related?.map(({ path, span, message }) => ({
+      location: { uri: session.uriOf(path), range: session.rangeOf(path, span) },
+      message,
+    })),
+  };
+}

@@ -1,0 +1,147 @@
+// Hover, completion, code lenses, code actions and views.
+import { type CodeAction, CodeActionKind, CompletionItemKind, type Range } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Span } from '../document';
+import { Plaintext } from '../keys';
+import {
+  DESCRIBE_KEY,
+  READ_PLAINTEXT,
+  type ReadPlaintextParams,
+  SERVER_COMMAND_PREFIX,
+  STORED_KEYS_CHANGED,
+  type ViewText,
+} from '../protocol';
+import type { Finding, Fix } from '../rules';
+import { checkFile, complete, hover, inspectKey, lenses, offersAt, VIEWS } from '../service';
+import { UserError } from '../user-error';
+import { toWorkspaceEdit } from './apply';
+import { toDiagnostic } from './diagnostics';
+import type { KeyWatch } from './key-watch';
+import { hoverMarkdown, hoverText } from './markdown';
+import { toCommand } from './offers';
+import { type Session, toRange } from './session';
+import { pathOf } from './uri';
+
+const COMPLETION_KINDS = {
+  field: CompletionItemKind.Property,
+  value: CompletionItemKind.Value,
+  function: CompletionItemKind.Function,
+};
+
+export function serveFeatures(session: Session, keys: KeyWatch): void {
+  const { connection, workspace } = session;
+
+  /** A bug costs one answer, and its text stays out of the editor's log. */
+  const forFile =
+    <Params extends { textDocument: { uri: string } }, Result>(
+      answer: (path: string, text: TextDocument, params: Params) => Result | Promise<Result>,
+    ) =>
+    async (params: Params): Promise<Result | null> => {
+      const path = pathOf(params.textDocument.uri);
+      try {
+        await session.configured;
+        return path === undefined ? null : await answer(path, session.textOf(path), params);
+      } catch (error) {
+        session.logBug(error);
+        return null;
+      }
+    };
+
+  connection.onHover(
+    forFile(async (path, text, { position }) => {
+      const description = await hover(workspace, path, text.offsetAt(position));
+      if (!description) return null;
+      keys.used();
+      const range = toRange(text, description.span);
+      if (session.capabilities.textDocument?.hover?.contentFormat?.includes('markdown') === false) {
+        return { range, contents: { kind: 'plaintext', value: hoverText(description) } };
+      }
+      // Only VS Code follows command links.
+      const commands = session.ownClient
+        ? (description.offers ?? []).flatMap((offer) => toCommand(session, path, offer))
+        : [];
+      return { range, contents: { kind: 'markdown', value: hoverMarkdown(description, commands) } };
+    }),
+  );
+
+  connection.onCompletion(
+    forFile(async (path, text, { position }) =>
+      (await complete(workspace, path, text.offsetAt(position))).map(
+        ({ label, kind, span, doc, text: newText = label }) => ({
+          label,
+          kind: COMPLETION_KINDS[kind],
+          documentation: doc,
+          textEdit: { range: toRange(text, span), newText },
+        }),
+      ),
+    ),
+  );
+
+  connection.onCodeLens(
+    forFile((path, text) =>
+      lenses(workspace, path).flatMap((offer) =>
+        toCommand(session, path, offer).map((command) => ({ range: toRange(text, offer.span), command })),
+      ),
+    ),
+  );
+
+  connection.onCodeAction(forFile((path, text, { range }) => codeActions(session, path, text, range)));
+
+  connection.onRequest(READ_PLAINTEXT, async ({ view = 'decrypted', interactive, ...target }: ReadPlaintextParams) => {
+    try {
+      await session.configured;
+      const show = Object.hasOwn(VIEWS, view) ? VIEWS[view] : undefined;
+      if (!show)
+        throw new UserError('usage', `There is no view named ${view}.`, `Use one of ${Object.keys(VIEWS).join(', ')}.`);
+      const { content, language } = await show(
+        workspace,
+        session.targetOf(target),
+        workspace.keyring[interactive ? 'interactive' : 'ready'],
+      );
+      return { text: content.bytes().toString(), language } satisfies ViewText;
+    } catch (error) {
+      return session.failure(error);
+    } finally {
+      if (interactive) keys.used();
+    }
+  });
+
+  connection.onRequest(DESCRIBE_KEY, ({ text }: { text: string }) =>
+    inspectKey(new Plaintext(text)).catch((error: unknown) => session.failure(error)),
+  );
+  connection.onNotification(STORED_KEYS_CHANGED, () => {
+    workspace.keyring.forget();
+    keys.used();
+  });
+}
+
+async function codeActions(session: Session, path: string, text: TextDocument, range: Range): Promise<CodeAction[]> {
+  const { workspace } = session;
+  const span = { start: text.offsetAt(range.start), end: text.offsetAt(range.end) };
+  const overlaps = (other: Span): boolean => other.start <= span.end && span.start <= other.end;
+  const checked = await checkFile(workspace, path, { keys: workspace.keyring.ready });
+  const fixes = (checked?.findings ?? [])
+    .filter((finding) => overlaps(finding.span))
+    .flatMap((finding) => (finding.fixes ?? []).map((fix) => quickFix(session, path, text, finding, fix)));
+  const offers = offersAt(workspace, path, span).flatMap((offer) => toCommand(session, path, offer));
+  return [
+    ...fixes,
+    ...offers.map((command) => ({ title: command.title, kind: CodeActionKind.RefactorRewrite, command })),
+  ];
+}
+
+function quickFix(session: Session, path: string, text: TextDocument, finding: Finding, fix: Fix): CodeAction {
+  const { title } = fix;
+  const base = { title, kind: CodeActionKind.QuickFix, diagnostics: [toDiagnostic(session, text, finding)] };
+  if ('action' in fix) {
+    return {
+      ...base,
+      command: toCommand(session, path, { title, command: fix.action, span: finding.span, argument: fix.argument })[0],
+    };
+  }
+  if (fix.changes.every((change) => change.base !== undefined && !change.onDisk)) {
+    return { ...base, isPreferred: fix.automatic, edit: toWorkspaceEdit(session, fix.changes) };
+  }
+  const target = { uri: text.uri, ranges: [toRange(text, finding.span)], argument: title };
+  return { ...base, command: { title, command: `${SERVER_COMMAND_PREFIX}applyFix`, arguments: [target] } };
+}

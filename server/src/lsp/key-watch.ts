@@ -1,0 +1,41 @@
+import { KEY_STATUS, type KeyStatus } from '../protocol';
+import { keyStatus } from '../service';
+import type { Diagnostics } from './diagnostics';
+import type { Session } from './session';
+
+/** Tells the client the state of the keys, and forgets them when the user has been idle. */
+export class KeyWatch {
+  private idle: NodeJS.Timeout | undefined;
+  private last: KeyStatus | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly diagnostics: Diagnostics,
+  ) {}
+
+  /** The user did something that may have used, added or locked a key. */
+  used(): void {
+    const { keyring, settings } = this.session.workspace;
+    clearTimeout(this.idle);
+    void this.report();
+    if (!(settings.lockAfterMinutes > 0)) return;
+    const forget = (): void => {
+      keyring.forget();
+      if (this.last) this.send({ ...this.last, forgotten: true });
+    };
+    this.idle = setTimeout(forget, Math.min(settings.lockAfterMinutes * 60_000, 2 ** 31 - 1)).unref();
+  }
+
+  async report(): Promise<void> {
+    const status = await keyStatus(this.session.workspace).catch((error: unknown) => this.session.logBug(error));
+    if (!status || JSON.stringify(status) === JSON.stringify(this.last)) return;
+    // Findings that need a key come and go with it.
+    if (this.last) this.diagnostics.everythingChanged();
+    this.last = status;
+    this.send({ ...status, forgotten: status.state === 'locked' });
+  }
+
+  private send(status: KeyStatus): void {
+    if (this.session.ownClient) void this.session.connection.sendNotification(KEY_STATUS, status);
+  }
+}

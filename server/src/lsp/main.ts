@@ -1,0 +1,34 @@
+// The language server: LSP in, the service's functions, LSP out. It works with any client.
+import { createConnection, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import type { InitializationOptions } from '../protocol';
+import { COMMANDS, serveCommands } from './commands';
+import { Diagnostics } from './diagnostics';
+import { serveFeatures } from './features';
+import { KeyWatch } from './key-watch';
+import { Session } from './session';
+import { serveSync } from './sync';
+
+const connection = createConnection();
+
+connection.onInitialize((params) => {
+  const session = new Session(connection, params, (params.initializationOptions ?? {}) as InitializationOptions);
+  const diagnostics = new Diagnostics(session);
+  const keys = new KeyWatch(session, diagnostics);
+  serveSync(session, diagnostics, keys);
+  serveFeatures(session, keys);
+  serveCommands(session, diagnostics, keys);
+  return {
+    serverInfo: { name: 'keyloupe' },
+    capabilities: {
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+      hoverProvider: true,
+      codeActionProvider: { codeActionKinds: ['quickfix', 'refactor.rewrite'] },
+      codeLensProvider: {},
+      completionProvider: {},
+      executeCommandProvider: { commands: COMMANDS },
+      workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+    },
+  };
+});
+
+connection.listen();

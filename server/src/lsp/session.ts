@@ -1,0 +1,104 @@
+import {
+  type ClientCapabilities,
+  type Connection,
+  type InitializeParams,
+  LSPErrorCodes,
+  MessageType,
+  type Range,
+  ResponseError,
+  ShowMessageNotification,
+} from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Span } from '../document';
+import { createNodeHost } from '../host/node-host';
+import { restrictHost } from '../host/restricted-host';
+import { type CommandTarget, type FailureData, type InitializationOptions, STORED_KEYS } from '../protocol';
+import { type Target, Workspace } from '../service';
+import { describeBug, UserError } from '../user-error';
+import { editorPrompts } from './prompts';
+import { pathOf, uriOf } from './uri';
+
+/** One connection to an editor: its open documents, and the translation between its positions and the service's. */
+export class Session {
+  readonly workspace: Workspace;
+  readonly capabilities: ClientCapabilities;
+  readonly ownClient: boolean;
+  /** By path. */
+  readonly open = new Map<string, TextDocument>();
+  /** Settles when the latest settings have arrived. No value is shown before that. */
+  configured: Promise<void> = Promise.resolve();
+
+  constructor(
+    readonly connection: Connection,
+    params: InitializeParams,
+    { trusted = true, keyloupeClient = false }: InitializationOptions,
+  ) {
+    this.capabilities = params.capabilities;
+    this.ownClient = keyloupeClient;
+    const uris = params.workspaceFolders?.map(({ uri }) => uri) ?? (params.rootUri ? [params.rootUri] : []);
+    const host = createNodeHost(editorPrompts(connection, keyloupeClient));
+    const stored = (): Promise<string[]> => connection.sendRequest<string[]>(STORED_KEYS).catch(() => []);
+    this.workspace = new Workspace(trusted ? host : restrictHost(host, () => this.workspace.folders), {
+      folders: uris.flatMap((uri) => pathOf(uri) ?? []),
+      keys: keyloupeClient ? { stored } : {},
+    });
+  }
+
+  /** The editor's own spelling where the file is open, since clients differ in how they escape. */
+  uriOf(path: string): string {
+    return this.open.get(path)?.uri ?? uriOf(path);
+  }
+
+  /** A file's text with its line index: the open buffer, or else the disk. */
+  textOf(path: string): TextDocument {
+    return this.open.get(path) ?? TextDocument.create(uriOf(path), '', 0, this.workspace.peek(path)?.text ?? '');
+  }
+
+  rangeOf(path: string, span: Span): Range {
+    return toRange(this.textOf(path), span);
+  }
+
+  /** A command that names no file acts on the first open folder. */
+  targetOf({ uri, ranges = [], argument }: CommandTarget = {}): Target {
+    const path = (uri && pathOf(uri)) || (this.workspace.folders[0] ?? this.workspace.host.homeDirectory);
+    const text = ranges.length > 0 ? this.textOf(path) : undefined;
+    const spans = text
+      ? ranges.map(({ start, end }) => ({ start: text.offsetAt(start), end: text.offsetAt(end) }))
+      : [];
+    return { path, spans, argument };
+  }
+
+  /** A message that needs no answer. */
+  tell(message: string, type: MessageType = MessageType.Info): void {
+    // VS Code makes a link of [text](command:…) in a notification, and a name in a message may come from the repository.
+    void this.connection.sendNotification(ShowMessageNotification.type, { type, message: unlinked(message) });
+  }
+
+  logBug(error: unknown): void {
+    this.connection.console.error(`Failed with ${describeBug(error)}. Please report this bug.`);
+  }
+
+  /** An error for the client. Only a UserError's text is known to hold no secret. */
+  failure(error: unknown): ResponseError<FailureData> {
+    if (error instanceof UserError) {
+      const separator = error.message.includes('\n') ? '\n' : ' ';
+      return new ResponseError(LSPErrorCodes.RequestFailed, unlinked(error.message + separator + error.hint), {
+        code: error.code,
+      });
+    }
+    this.logBug(error);
+    return new ResponseError(
+      LSPErrorCodes.RequestFailed,
+      `Keyloupe failed with ${describeBug(error)}. Please report this bug.`,
+      { code: 'bug' },
+    );
+  }
+}
+
+export function toRange(text: TextDocument, { start, end }: Span): Range {
+  return { start: text.positionAt(start), end: text.positionAt(end) };
+}
+
+function unlinked(message: string): string {
+  return message.replaceAll('](', '] (');
+}
