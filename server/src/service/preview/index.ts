@@ -1,0 +1,27 @@
+// The Secrets that the cluster will get from a file, whichever scheme protects it.
+import type { Keys } from '../../keys';
+import { basename } from '../../paths';
+import { UserError } from '../../user-error';
+import type { Target, View } from '../action';
+import type { Workspace } from '../workspace';
+import type { PreviewedSecret } from './model';
+import { PREVIEWERS } from './previewers';
+import { secretsAsYaml } from './print';
+
+export { remarksOn, secretsAsJson, secretsAsYaml } from './print';
+
+export async function previewSecrets(workspace: Workspace, path: string, keys: Keys): Promise<PreviewedSecret[]> {
+  const document = workspace.document(path);
+  const secrets: PreviewedSecret[] = [];
+  for (const previewer of PREVIEWERS) secrets.push(...(await previewer(workspace, document, keys)));
+  if (secrets.length > 0) return secrets;
+  throw new UserError(
+    'nothing-to-preview',
+    `${basename(path)} gives the cluster no Secret.`,
+    'Preview a SealedSecret, a Paas or a Secret.',
+  );
+}
+
+export async function templateView(workspace: Workspace, { path }: Target, keys: Keys): Promise<View> {
+  return { content: secretsAsYaml(await previewSecrets(workspace, path, keys)), language: 'yaml' };
+}

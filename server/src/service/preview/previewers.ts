@@ -1,0 +1,3 @@
+import type { Previewer } from './model';
+
+export const PREVIEWERS: readonly Previewer[] = [];
