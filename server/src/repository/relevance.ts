@@ -8,6 +8,10 @@ const TEMPLATE_SUFFIX = /\.(j2|jinja2?|tmpl|tpl|gotmpl)(\.|$)/;
 const NEVER_ENCRYPTED =
   /\.(md|mdx|rst|adoc|html?|css|[cm]?[jt]sx?|go|py|rs|java|c|h|cpp|lock|sum|map|png|jpe?g|gif|svg|ico|webp|mp4|woff2?|ttf|pdf|zip|t?gz|jar|so|exe)$/i;
 const OUR_KINDS = /^[\s{,]*"?kind"?:\s*["']?(Secret|SealedSecret|Paas|PaasN[Ss])\b/m;
+// What applies secrets, decrypts them or grants access to them.
+const GITOPS_WORDS =
+  /\.fluxcd\.io\/|fluxcd\.controlplane\.io\/|kustomize\.config\.k8s\.io\/|argoproj\.io\/v1|rbac\.authorization\.k8s\.io\/|kustomize-controller|FLUX_SOPS_AGE_KEY/;
+const KUSTOMIZATION_NAME = /^(kustomization\.ya?ml|Kustomization)$/;
 
 export function isConfigFile(path: string): boolean {
   return CONFIG_NAME.test(basename(path));
@@ -29,9 +33,10 @@ export function declaresOurKind(text: string): boolean {
 
 /** A quick look at the text: false means that no rule can have anything to say. */
 export function isRelevant(path: string, text: string): boolean {
-  if (isConfigFile(path) || mentionsSops(text)) return true;
+  if (isConfigFile(path) || KUSTOMIZATION_NAME.test(basename(path)) || mentionsSops(text)) return true;
   const format = formatOfName(path);
   if (format === 'binary') return false;
+  if (GITOPS_WORDS.test(text)) return true;
   // NUL bytes hide everything else in UTF-16 without a mark.
   return /Secret|Paas|^sops[:_]|"sops"|^\[sops\]|PRIVATE KEY|AGE-SECRET-KEY-|LS0tLS1CRUdJTi|^(binaryD|d)ata:|\0/m.test(
     text,

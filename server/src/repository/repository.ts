@@ -1,4 +1,4 @@
-import { type Document, itemsOf, nodeAt, textAt } from '../document';
+import type { Document } from '../document';
 import type { DecodedText } from '../encoding';
 import type { Host } from '../host/host';
 import { expandPath } from '../keys';
@@ -6,6 +6,8 @@ import { ancestors, basename, dirname, isInside, resolve } from '../paths';
 import { readSopsConfig, SOPS_CONFIG_NAME, type SopsConfig } from '../schemes/sops';
 import { Files } from './files';
 import { Head } from './git';
+import type { Graph } from './graph';
+import { LiveGraph } from './live-graph';
 import { emptyProjectConfig, PROJECT_CONFIG_NAME, type ProjectConfig, readProjectConfig } from './project-config';
 import { isConfigFile, isRelevant, mayHoldSecrets } from './relevance';
 
@@ -13,6 +15,7 @@ import { isConfigFile, isRelevant, mayHoldSecrets } from './relevance';
 export class Repository {
   readonly files: Files;
   readonly head: Head;
+  private readonly live: LiveGraph;
   private readonly nearest = new Map<string, Document | undefined>();
   private readonly projectConfigs = new WeakMap<Document, ProjectConfig>();
 
@@ -22,16 +25,27 @@ export class Repository {
   ) {
     this.files = new Files(root, host);
     this.head = new Head(host, root);
+    this.live = new LiveGraph(this.files, (path) => this.config(path).isIgnored(path));
+  }
+
+  /**
+   * Where each file goes. The first call reads every manifest, so ask only once a file has proved to need it. The same
+   * object is returned until an edit matters, which makes it a key for caches.
+   */
+  graph(): Graph {
+    return this.live.current();
   }
 
   /** Sets an open buffer's content, or with none goes back to the disk. */
   update(path: string, content: DecodedText | undefined): void {
     this.files.setBuffer(path, content);
+    this.live.touch(path);
     if (isConfigFile(path)) this.nearest.clear();
   }
 
   changedOnDisk(path: string): void {
     this.files.changedOnDisk(path);
+    if (isInside(this.root, path) || isConfigFile(path)) this.live.touch(path);
     this.nearest.clear();
   }
 
@@ -42,7 +56,9 @@ export class Repository {
 
   /** The files whose findings may change with this one, itself included. */
   affectedBy(path: string): string[] {
-    return isConfigFile(path) ? [path, ...this.candidates(dirname(path))] : [path];
+    const configured = isConfigFile(path) ? this.candidates(dirname(path)) : [];
+    const needsGraph = this.live.exists || (!isConfigFile(path) && this.documentToCheck(path) !== undefined);
+    return [...new Set([path, ...configured, ...(needsGraph ? this.live.takeAffected(path) : [])])];
   }
 
   /** The parsed file, unless it is ignored, is a template, or has nothing that a rule looks at. */
@@ -51,11 +67,10 @@ export class Repository {
     return this.files.document(path, (text) => isRelevant(path, text) && !this.isHelmTemplate(path, text));
   }
 
-  /** Whether a kustomization beside the file lists it. */
+  /** Whether Flux, Argo CD or a kustomization takes the file as a manifest, before anything decrypts it. */
   isBuilt(path: string): boolean {
-    const kustomization = this.files.document(resolve(dirname(path), 'kustomization.yaml'));
-    const resources = itemsOf(nodeAt(kustomization?.roots[0], 'resources'));
-    return resources.some((item) => resolve(dirname(path), textAt(item) ?? '') === path);
+    const appliers = this.graph().appliersUsing(path);
+    return appliers.some(({ uses }) => uses.some(({ file, role }) => file === path && role === 'resource'));
   }
 
   /** The nearest `.keyloupe.yaml`, or an empty one. */

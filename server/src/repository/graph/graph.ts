@@ -1,5 +1,6 @@
 // The questions that rules and lenses ask. Each index is made when it is first needed.
 import { textAt } from '../../document';
+import { isInside } from '../../paths';
 import type { Applier, BuiltObject, Cluster, Placement, Unknown } from './model';
 import { doubtAbout, finalIdentity } from './object';
 import { placementsIn } from './placements';
@@ -45,6 +46,15 @@ export class Graph {
 
   appliersUsing(file: string): readonly Applier[] {
     return this.byFile.get(file) ?? [];
+  }
+
+  /** Whether a build names the path and fails on it, as when it is missing. */
+  mentions(path: string): boolean {
+    return this.appliersFailingOn(path).length > 0;
+  }
+
+  private appliersFailingOn(path: string): Applier[] {
+    return this.appliers.filter(({ problems }) => problems.some(({ file }) => isInside(path, file)));
   }
 
   /** The Kustomizations and Applications written in a file, once for each way that they are built. */
@@ -96,7 +106,11 @@ export class Graph {
    */
   affectedBy(file: string): Set<string> {
     if (file.endsWith('/.sourceignore')) return new Set([file, ...this.byFile.keys()]);
-    const appliers = new Set([...this.appliersUsing(file), ...this.appliersDeclaredIn(file)]);
+    const appliers = new Set([
+      ...this.appliersUsing(file),
+      ...this.appliersDeclaredIn(file),
+      ...this.appliersFailingOn(file),
+    ]);
     const wide = this.placementsOf(file).filter((placement) => this.reachesFar(placement));
     for (const cluster of new Set(wide.map((placement) => placement.cluster))) {
       for (const applier of cluster ? this.appliersIn(cluster) : []) appliers.add(applier);

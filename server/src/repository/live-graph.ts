@@ -1,0 +1,88 @@
+// Keeps the graph in step with edits. It is built when first asked for, and again only after an edit that matters.
+import { basename, isInside } from '../paths';
+import type { Files } from './files';
+import { buildGraph, type Graph, SummaryCache } from './graph';
+import { PROJECT_CONFIG_NAME } from './project-config';
+
+interface Snapshot {
+  readonly graph: Graph;
+  readonly listing: ReadonlySet<string>;
+}
+
+/** The files that one edit touched, and those that depended on them before it. */
+interface Impact {
+  readonly files: Set<string>;
+  readonly dependants: Set<string>;
+}
+
+export class LiveGraph {
+  private readonly cache = new SummaryCache();
+  private snapshot: Snapshot | undefined;
+  private readonly edited = new Set<string>();
+  private readonly impacts = new Map<string, Impact>();
+
+  constructor(
+    private readonly files: Files,
+    private readonly isIgnored: (path: string) => boolean,
+  ) {}
+
+  get exists(): boolean {
+    return this.snapshot !== undefined;
+  }
+
+  /** Something at or below `path` may differ now. */
+  touch(path: string): void {
+    if (this.snapshot) this.edited.add(path);
+  }
+
+  current(): Graph {
+    const before = this.snapshot;
+    const changed = before && [...this.edited].filter((path) => this.noteImpact(before, path));
+    this.edited.clear();
+    if (before && changed?.length === 0) return before.graph;
+    // Should the build throw, the next question starts afresh instead of getting a stale answer.
+    this.snapshot = undefined;
+    const graph = buildGraph(this.files, { isIgnored: this.isIgnored, cache: this.cache, changed });
+    this.snapshot = { graph, listing: this.files.paths() };
+    return graph;
+  }
+
+  /** The files whose findings may have changed through the edits to `path` since this was last asked. */
+  takeAffected(path: string): string[] {
+    const isFirst = !this.snapshot;
+    const graph = this.current();
+    const impact = this.impacts.get(path);
+    this.impacts.delete(path);
+    const files = isFirst ? [path] : [...(impact?.files ?? [])];
+    return [...(impact?.dependants ?? []), ...dependantsOf(graph, files)];
+  }
+
+  /** False when the edit leaves the graph as it is. */
+  private noteImpact({ graph, listing }: Snapshot, path: string): boolean {
+    const now = this.files.paths();
+    const files = new Set(now === listing ? [] : difference(listing, now));
+    if (basename(path) === PROJECT_CONFIG_NAME) now.forEach((file) => files.add(file));
+    else if (listing.has(path) || graph.appliersUsing(path).length > 0) {
+      if (this.cache.refresh(this.files, path) !== 'same') files.add(path);
+    } else if (graph.mentions(path)) files.add(path);
+    else if (now !== listing) for (const file of now) if (isInside(path, file)) files.add(file);
+    if (files.size === 0) return false;
+    const impact = this.impacts.get(path) ?? { files: new Set(), dependants: new Set() };
+    files.forEach((file) => impact.files.add(file));
+    dependantsOf(graph, [...files]).forEach((file) => impact.dependants.add(file));
+    this.impacts.set(path, impact);
+    return true;
+  }
+}
+
+// Past this many files, as after a checkout, asking about each costs more than checking everything.
+const MANY_FILES = 50;
+
+function dependantsOf(graph: Graph, files: readonly string[]): string[] {
+  if (files.length <= MANY_FILES) return files.flatMap((file) => [...graph.affectedBy(file)]);
+  return graph.appliers.flatMap(({ origin, uses }) => [origin.file, ...uses.map(({ file }) => file)]);
+}
+
+function difference(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {
+  return [...[...a].filter((one) => !b.has(one)), ...[...b].filter((one) => !a.has(one))];
+}
