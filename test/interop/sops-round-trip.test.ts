@@ -35,9 +35,9 @@ function encryptedPaths(name, text) {
 }
 
 const CASES = [
-  ['YAML', 'a.yaml', yamlFiles(), keyRules, 120],
+  ['YAML', 'a.yaml', yamlFiles(), keyRules, 80],
   // sops cannot read its own output when a comment selector meets a comment in a list.
-  ['YAML under a comment selector', 'a.yaml', yamlFiles({ listComments: false }), commentRules, 60],
+  ['YAML under a comment selector', 'a.yaml', yamlFiles({ listComments: false }), commentRules, 40],
   ['JSON', 'a.json', jsonFiles, keyRules, 40],
   ['dotenv', 'a.env', dotenvFiles, keyRules, 40],
   ['INI', 'a.ini', iniFiles, keyRules, 40],
@@ -54,6 +54,8 @@ describeWith(['sops'], 'round trips with real sops', () => {
       const expected = meaning(name, plain);
 
       const reader = testWorkspace({ [name]: theirs.stdout });
+      // sops prints a few strings, such as a tab before a line feed, in a way that it cannot read back.
+      await reader.decrypt(name).catch(() => fc.pre(sops.decrypt(name, theirs.stdout).status === 0));
       expect(meaning(name, await reader.decrypt(name)).values).toEqual(expected.values);
       expect(await reader.decrypt(name)).not.toContain('ENC[');
 

@@ -12,6 +12,7 @@ import {
   nextLineStart,
   type Node,
   type Path,
+  type Span,
   startsLine,
 } from '../../document';
 
@@ -109,16 +110,27 @@ function placeByIndentation(
   const leavesDocument = !next || (previous?.root !== next.root && /^---/m.test(text.slice(runEnd, next.start)));
   const opensBlock = next !== undefined && next.parent === previous;
   const sameDocument = leavesDocument || previous?.root === next.root;
-  const endsParagraph = text.slice(runEnd, lineEnd(text, runEnd)).trim() === '';
+  const endsParagraph = isFoot(text, span, runEnd, previous);
   if (previous && sameDocument && !opensBlock && (leavesDocument || endsParagraph || column > indentOf(next))) {
     const open = [...lineage(previous)].filter(
       ({ collection }) => !collection.flow || collection.span.end > span.start,
     );
-    const owner =
-      open.find((member) => indentOf(member) <= column || member.collection === next?.collection) ?? open.at(-1);
+    // A list that is flush with its key is no level of indentation to fall back to.
+    const isLevel = (member: Member): boolean =>
+      member === open[0] || !member.parent || indentOf(member) > indentOf(member.parent);
+    const owner = open.find(
+      (member) => member.collection === next?.collection || (isLevel(member) && indentOf(member) <= column),
+    );
     if (owner) return { collection: owner.collection, before: owner.index + 1 };
   }
   return next && { collection: next.collection, before: next.index };
+}
+
+/** A comment between a value and a blank line goes with that value. go-yaml takes each CRLF for a blank line. */
+function isFoot(text: string, span: Span, runEnd: number, previous: Member | undefined): boolean {
+  const above = text.slice(nextLineStart(text, previous?.value.span.end ?? 0), lineStart(text, span.start));
+  if (text[span.end] === '\r') return above === '';
+  return !/^\s*$\n/m.test(above) && text.slice(runEnd, lineEnd(text, runEnd)).trim() === '';
 }
 
 /** go-ini gives a comment to the key or section that it precedes or ends the line of; sops lists it after that key. */
