@@ -41,7 +41,10 @@ function readMarks(name, text) {
  * and expects one finding of that rule fewer. `answers` are for the prompts of those fixes; `keys: false` uses none.
  * Returns the findings, each with `fixed`: for each fix's title, the test workspace afterwards.
  */
-export async function check(marked, { keys = true, source, answers = [], skipFixes = [], ...options } = {}) {
+export async function check(
+  marked,
+  { keys = true, source, answers = [], skipFixes = [], applyFixes = true, ...options } = {},
+) {
   const parsed = Object.entries(marked).map(([name, text]) => [
     name,
     typeof text === 'string' ? readMarks(name, text) : { text, expected: [] },
@@ -65,7 +68,7 @@ export async function check(marked, { keys = true, source, answers = [], skipFix
   });
   expect(actual.sort()).toEqual(parsed.flatMap(([, { expected }]) => expected).sort());
 
-  for (const finding of findings) {
+  for (const finding of applyFixes ? findings : []) {
     finding.fixed = {};
     for (const fix of (finding.fixes ?? []).filter(({ title }) => !skipFixes.includes(title))) {
       const repo = testWorkspace(files, { ...options, answers: [...answers] });
