@@ -11,6 +11,7 @@ export function valuesAreShown(): boolean {
 export function valueCommands(server: Server, views: Views): Commands {
   return {
     decryptPreview: (target) => views.open('decrypted', `${fileName(target)} (decrypted)`, target),
+    templatePreview: (target) => views.open('template', `${fileName(target)} (Secret)`, target),
 
     async copyValue(target) {
       await vscode.env.clipboard.writeText((await server.read({ ...target, view: 'value', interactive: true })).text);

@@ -61,7 +61,7 @@ export const DESCRIBE_KEY = 'keyloupe/describeKey';
 /** Client to server: the text of a read-only view. */
 export const READ_PLAINTEXT = 'keyloupe/readPlaintext';
 export interface ReadPlaintextParams extends CommandTarget {
-  /** `decrypted` by default; also `value` and `keys`. */
+  /** `decrypted` by default; also `value`, `template` and `keys`. */
   readonly view?: string;
   /** True when the user has just asked, so that the server may prompt and may end a lock. */
   readonly interactive?: boolean;

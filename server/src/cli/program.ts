@@ -8,12 +8,13 @@ import { get } from './commands/get';
 import { init } from './commands/init';
 import { keys } from './commands/keys';
 import { lsp } from './commands/lsp';
+import { preview } from './commands/preview';
 import { rename } from './commands/rename';
 import { repair } from './commands/repair';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
 
-const COMMANDS = [check, decrypt, get, encrypt, set, unset, rename, repair, init, keys, explain, lsp];
+const COMMANDS = [check, decrypt, get, encrypt, set, unset, rename, repair, preview, init, keys, explain, lsp];
 
 export function createProgram(): Command {
   const program = new Command('keyloupe')

@@ -5,6 +5,7 @@ import { allowHover } from './describe';
 import { init } from './init';
 import { generateKey, keysView, requireTrust } from './keys';
 import { newSecret } from './new-secret';
+import { templateView } from './preview';
 import { decryptedView, valueView } from './read';
 import { SCHEMES } from './schemes';
 import type { Workspace } from './workspace';
@@ -35,5 +36,6 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
 export const VIEWS: Readonly<Record<string, (workspace: Workspace, target: Target, keys: Keys) => Promise<View>>> = {
   decrypted: decryptedView,
   value: valueView,
+  template: templateView,
   keys: keysView,
 };
