@@ -1,0 +1,93 @@
+// The operator's cipher: RSA-OAEP with SHA-512 over chunks of the plaintext, with the Paas's name as the label.
+import { constants, createHash, type KeyObject, privateDecrypt, publicEncrypt } from 'node:crypto';
+import { decodeBase64 } from '../../bytes';
+import { Plaintext } from '../../keys';
+
+const HASH = 'sha512';
+const HASH_BYTES = 64;
+const PADDING_BYTES = 2 * HASH_BYTES + 2;
+
+export function blockSize(key: KeyObject): number {
+  return Math.ceil((key.asymmetricKeyDetails?.modulusLength ?? 0) / 8);
+}
+
+export function encryptFor(key: KeyObject, paas: string, plaintext: Plaintext): string {
+  const chunks = split(plaintext.bytes(), blockSize(key) - PADDING_BYTES);
+  return Buffer.concat(chunks.map((chunk) => publicEncrypt(oaep(key, paas), chunk))).toString('base64');
+}
+
+/** The operator drops every character outside the base64 alphabet, which is why folded values work. */
+export function compact(text: string): string {
+  return text.replace(/[^A-Za-z0-9+/=]/g, '');
+}
+
+/** Undefined for what the operator refuses as base64. */
+export function decodeCiphertext(text: string): Buffer | undefined {
+  return decodeBase64(compact(text));
+}
+
+/** Undefined for a wrong key, a wrong name and damage alike. */
+export function decryptFor(key: KeyObject, paas: string, ciphertext: Buffer): Plaintext | undefined {
+  if (ciphertext.length % blockSize(key) !== 0) return undefined;
+  try {
+    const blocks = split(ciphertext, blockSize(key));
+    return new Plaintext(Buffer.concat(blocks.map((block) => privateDecrypt(oaep(key, paas), block))));
+  } catch {
+    return undefined;
+  }
+}
+
+export function nameDigest(paas: string): string {
+  return createHash(HASH).update(paas).digest('hex');
+}
+
+/** What a value says about the name that it was encrypted for. */
+export interface NameTrace {
+  readonly digest: string;
+  /** False where another key's value could look like this by chance, about once in 65,000 times. */
+  readonly conclusive: boolean;
+}
+
+/**
+ * OAEP stores a digest of its label (RFC 8017, 7.1.2). Reading it tells a wrong name from a wrong key, which a failed
+ * decryption does not. It is for diagnosis only: plaintext always comes from `decryptFor`.
+ */
+export function traceName(key: KeyObject, ciphertext: Buffer): NameTrace | undefined {
+  const blocks = split(ciphertext, blockSize(key)).slice(0, 3);
+  const [first, second] = blocks.flatMap((block) => traceBlock(key, block) ?? []);
+  return first && { digest: first.digest, conclusive: first.conclusive || first.digest === second?.digest };
+}
+
+function traceBlock(key: KeyObject, block: Buffer): NameTrace | undefined {
+  let encoded: Buffer;
+  try {
+    encoded = privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, block);
+  } catch {
+    return undefined;
+  }
+  const masked = encoded.subarray(1 + HASH_BYTES);
+  const data = unmask(masked, unmask(encoded.subarray(1, 1 + HASH_BYTES), masked));
+  const zeros = data.subarray(HASH_BYTES).findIndex((byte) => byte !== 0);
+  if (encoded[0] !== 0 || data[HASH_BYTES + zeros] !== 1) return undefined;
+  return { digest: data.toString('hex', 0, HASH_BYTES), conclusive: zeros >= 4 };
+}
+
+/** Takes off the MGF1 mask of `seed`. */
+function unmask(masked: Buffer, seed: Buffer): Buffer {
+  const masks = split(masked, HASH_BYTES).map((_, counter) =>
+    createHash(HASH)
+      .update(seed)
+      .update(Buffer.of(0, 0, 0, counter))
+      .digest(),
+  );
+  const mask = Buffer.concat(masks);
+  return Buffer.from(masked.map((byte, at) => byte ^ mask.readUInt8(at)));
+}
+
+function oaep(key: KeyObject, paas: string): { key: KeyObject; padding: number; oaepHash: string; oaepLabel: Buffer } {
+  return { key, padding: constants.RSA_PKCS1_OAEP_PADDING, oaepHash: HASH, oaepLabel: Buffer.from(paas) };
+}
+
+function split(bytes: Buffer, size: number): Buffer[] {
+  return Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) => bytes.subarray(at * size, (at + 1) * size));
+}

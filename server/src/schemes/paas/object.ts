@@ -1,0 +1,146 @@
+// Finding Paas and PaasNS objects, and the places in them that hold secrets.
+import {
+  type Document,
+  type Entry,
+  entryOf,
+  itemsOf,
+  mergedEntriesOf,
+  type Node,
+  type Path,
+  scalarAt,
+  type ScalarNode,
+  textAt,
+} from '../../document';
+import { nameOf, namespaceOf } from '../manifest';
+import type { ProtectedValue } from '../scheme';
+import { stateOf, type ValueState } from './state';
+
+export const PAAS_GROUP = 'cpet.belastingdienst.nl';
+export const SECRET_FIELD_NAMES = ['secrets', 'sshSecrets'] as const;
+export type FieldName = (typeof SECRET_FIELD_NAMES)[number];
+
+export interface PaasObject {
+  readonly document: Document;
+  readonly root: number;
+  /** The misspelling `PaasNs` is taken as `PaasNS`. */
+  readonly kind: 'Paas' | 'PaasNS';
+  readonly version: string;
+  readonly name: string | undefined;
+  readonly namespace: string | undefined;
+  /** A PaasNS's `spec.paas`. */
+  readonly statedOwner: string | undefined;
+  /** The field that this API version reads. */
+  readonly field: FieldName;
+  /** `spec` comes first. */
+  readonly levels: readonly [Level, ...Level[]];
+  readonly secrets: readonly PaasSecret[];
+}
+
+/** A place that can have secrets of its own: `spec`, a capability or a namespace. */
+export interface Level {
+  readonly kind: 'spec' | 'capability' | 'namespace';
+  /** The capability's or the namespace's. */
+  readonly name: string;
+  /** None for a namespace of v1alpha1, which is only a name in a list. */
+  readonly path: Path | undefined;
+  readonly entry: Entry | undefined;
+  readonly enabled: boolean;
+  /** The secret fields that it has, under either name. */
+  readonly fields: readonly Entry[];
+  readonly secrets: readonly PaasSecret[];
+}
+
+export interface PaasSecret extends ProtectedValue {
+  readonly url: string;
+  readonly key: ScalarNode;
+  /** Where the text is written, which for an alias is its anchor. */
+  readonly scalar: ScalarNode;
+  readonly text: string;
+  readonly state: ValueState;
+  /** Under the other API version's field, where the operator does not look. */
+  readonly misplaced: boolean;
+}
+
+const found = new WeakMap<Document, PaasObject[]>();
+
+/** Gives the same objects for the same document. */
+export function paasObjectsIn(document: Document): readonly PaasObject[] {
+  let objects = found.get(document);
+  if (!objects) found.set(document, (objects = document.roots.flatMap((_, root) => readObject(document, root) ?? [])));
+  return objects;
+}
+
+function readObject(document: Document, root: number): PaasObject | undefined {
+  const node = document.roots[root];
+  const [group, version = ''] = textAt(node, 'apiVersion')?.split('/') ?? [];
+  const kind = textAt(node, 'kind')?.replace(/^PaasNs$/, 'PaasNS');
+  if (group !== PAAS_GROUP || (kind !== 'Paas' && kind !== 'PaasNS')) return undefined;
+
+  const legacy = version === 'v1alpha1';
+  const field = legacy ? 'sshSecrets' : 'secrets';
+  const inSops = entryOf(node, 'sops') !== undefined;
+  const level = (levelKind: Level['kind'], name: string, path?: Path, entry?: Entry): Level => {
+    const fields = SECRET_FIELD_NAMES.flatMap((fieldName) => child(entry?.value, fieldName) ?? []);
+    const secrets = fields.flatMap(({ key, value }) =>
+      mergedEntriesOf(value).flatMap(
+        (one) => readSecret(one, root, [...(path ?? []), key.value], key.value !== field, inSops) ?? [],
+      ),
+    );
+    const enabled = !legacy || levelKind !== 'capability' || isTrue(child(entry?.value, 'enabled')?.value);
+    return { kind: levelKind, name, path, entry, enabled, fields, secrets };
+  };
+
+  const spec = entryOf(node, 'spec');
+  const section = (name: string): Node | undefined => (kind === 'Paas' ? child(spec?.value, name)?.value : undefined);
+  const levelsIn = (name: string, levelKind: Level['kind']): Level[] =>
+    mergedEntriesOf(section(name)).map((one) => level(levelKind, one.key.value, ['spec', name, one.key.value], one));
+  const levels: PaasObject['levels'] = [
+    level('spec', '', ['spec'], spec),
+    ...levelsIn('capabilities', 'capability'),
+    ...levelsIn('namespaces', 'namespace'),
+    ...itemsOf(section('namespaces')).map((item) => level('namespace', textAt(item) ?? '')),
+  ];
+  return {
+    document,
+    root,
+    kind,
+    version,
+    name: nameOf(node),
+    namespace: namespaceOf(node),
+    statedOwner: textAt(spec?.value, 'paas') || undefined,
+    field,
+    levels,
+    secrets: levels.flatMap(({ secrets }) => secrets).sort((a, b) => a.span.start - b.span.start),
+  };
+}
+
+function readSecret(
+  { key, value }: Entry,
+  root: number,
+  parent: Path,
+  misplaced: boolean,
+  inSops: boolean,
+): PaasSecret | undefined {
+  const scalar = scalarAt(value);
+  // `$patch` is an instruction to kustomize.
+  if (!scalar || key.value === '$patch') return undefined;
+  const text = textAt(scalar) ?? '';
+  const state = inSops ? 'deferred' : stateOf(text);
+  const encrypted = state !== 'clear' && state !== 'deferred';
+  const url = key.value;
+  return { root, path: [...parent, url], span: value.span, encrypted, url, key, scalar, text, state, misplaced };
+}
+
+function child(node: Node | undefined, name: string): Entry | undefined {
+  return mergedEntriesOf(node).find(({ key }) => key.value === name);
+}
+
+/** Kubernetes reads YAML 1.1. */
+function isTrue(node: Node | undefined): boolean {
+  return /^(true|yes|on|y)$/i.test(textAt(node) ?? '');
+}
+
+/** For messages: "the capability argocd". */
+export function describeLevel(object: PaasObject, { kind, name }: Level): string {
+  return kind === 'spec' ? `the ${object.kind} ${object.name ?? ''}`.trim() : `the ${kind} ${name}`;
+}
