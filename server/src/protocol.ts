@@ -81,7 +81,14 @@ export interface FailureData {
 export const KEY_STATUS = 'keyloupe/keyStatus';
 export interface KeyStatus {
   readonly state: 'ready' | 'none' | 'locked' | 'restricted';
+  /** The keys that are ready. */
   readonly keys: number;
+  /** Keys that await a passphrase. */
+  readonly locked?: number;
+  /** Key commands and age plugin identities. */
+  readonly external?: number;
+  /** Data keys in memory that only sops, or a key that is still locked, would open again. */
+  readonly unlocked?: number;
   /** True just after the keys were dropped from memory: views of plaintext must be emptied. */
   readonly forgotten?: boolean;
 }

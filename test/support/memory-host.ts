@@ -46,6 +46,14 @@ export function memoryHost(files = {}, { environment = {}, answers = [], ...opti
       return [...kinds].map(([name, kind]) => ({ name, kind }));
     },
     run: (program) => Promise.reject(new Error(`Unexpected run of ${program}`)),
+    async inPrivateFolder(contents, use) {
+      for (const [name, text] of Object.entries(contents)) disk.set(`/private/${name}`, text);
+      try {
+        return await use('/private');
+      } finally {
+        for (const name of below('/private')) disk.delete(`/private/${name}`);
+      }
+    },
     ...options,
   };
 }

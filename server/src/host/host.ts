@@ -19,6 +19,8 @@ export interface Host {
   listDirectory(path: string): readonly DirectoryEntry[];
   /** Runs a program without a shell. Throws a UserError: `program-missing`, `program-timeout` or `cancelled`. */
   run(program: string, args: readonly string[], options?: RunOptions): Promise<RunResult>;
+  /** Lends a temporary folder that holds `files`, for a program to work in, and always removes it. */
+  inPrivateFolder<T>(files: Readonly<Record<string, string>>, use: (folder: string) => Promise<T>): Promise<T>;
 }
 
 export interface FileStatus {

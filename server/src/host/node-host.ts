@@ -3,6 +3,7 @@ import { homedir, hostname } from 'node:os';
 import { fromNative } from '../paths';
 import { UserError } from '../user-error';
 import type { DirectoryEntry, FileStatus, Host, Prompts } from './host';
+import { inPrivateFolder } from './private-folder';
 import { run } from './run';
 
 export function createNodeHost(ask: Prompts): Host {
@@ -24,6 +25,7 @@ export function createNodeHost(ask: Prompts): Host {
     realPath: (path) => attempt(() => fromNative(realpathSync.native(path), platform)),
     listDirectory: (path) => attempt(() => readdirSync(path, { withFileTypes: true }).map(toEntry)) ?? [],
     run,
+    inPrivateFolder,
   };
 }
 

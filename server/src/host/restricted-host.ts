@@ -22,6 +22,7 @@ export function restrictHost(host: Host, folders: () => readonly string[]): Host
     realPath: (path) => (allowed(path) ? host.realPath(path) : undefined),
     listDirectory: (path) => (allowed(path) ? host.listDirectory(path) : []),
     run: (program) => Promise.reject(needsTrust(`run ${program}`)),
+    inPrivateFolder: () => Promise.reject(needsTrust('write temporary files')),
   };
 }
 
