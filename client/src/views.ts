@@ -35,6 +35,15 @@ export class Views implements vscode.TextDocumentContentProvider, vscode.Disposa
 
   /** Opens a view beside the editor, under a name such as `db.yaml (decrypted)`. A failure opens nothing. */
   async open(view: string, title: string, target: CommandTarget): Promise<void> {
+    await vscode.window.showTextDocument(await this.prepare(view, title, target), {
+      viewColumn: vscode.ViewColumn.Beside,
+      preserveFocus: true,
+      preview: false,
+    });
+  }
+
+  /** The view's document, not yet shown. */
+  async prepare(view: string, title: string, target: CommandTarget): Promise<vscode.TextDocument> {
     const params = { ...target, view };
     const { language } = await this.server.read({ ...params, interactive: true });
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}`, query: `${view} ${target.uri ?? ''}` });
@@ -42,15 +51,7 @@ export class Views implements vscode.TextDocumentContentProvider, vscode.Disposa
     this.changed.fire(uri);
     const document = await vscode.workspace.openTextDocument(uri);
     const known = await vscode.languages.getLanguages();
-    const highlighted = await vscode.languages.setTextDocumentLanguage(
-      document,
-      known.includes(language) ? language : 'ini',
-    );
-    await vscode.window.showTextDocument(highlighted, {
-      viewColumn: vscode.ViewColumn.Beside,
-      preserveFocus: true,
-      preview: false,
-    });
+    return vscode.languages.setTextDocumentLanguage(document, known.includes(language) ? language : 'ini');
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {

@@ -71,7 +71,7 @@ export class Head {
   }
 }
 
-function blobId(bytes: Buffer, length: number): string {
+export function blobId(bytes: Buffer, length: number): string {
   return createHash(length === 40 ? 'sha1' : 'sha256')
     .update(`blob ${bytes.length}\0`)
     .update(bytes)
