@@ -95,3 +95,59 @@ export interface KeyStatus {
 
 /** What `workspace/executeCommand` answers. A failure changed nothing. */
 export type CommandResult = { readonly ok: true } | (FailureData & { readonly ok: false; readonly message: string });
+
+/** A place in a file, counted from 1. `file` is a URI in LSP, and a path in the CLI's reports. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Client to server: every secret of the workspace, once for each cluster and namespace that it reaches. */
+export const LIST_SECRETS = 'keyloupe/listSecrets';
+export interface SecretEntry {
+  readonly name: string;
+  /** Absent when no cluster applies it. */
+  readonly cluster?: string;
+  readonly namespace?: string;
+  readonly scheme: string;
+  /** From the repository's root. */
+  readonly path: string;
+  readonly source: Place;
+  readonly lastLine: number;
+  /** Whether your keys open it. `unknown` needs a key that is locked or lies elsewhere, as in a KMS. */
+  readonly state: 'open' | 'closed' | 'unknown' | 'clear';
+}
+
+/** Client to server: takes a `CommandTarget`, and answers with the picture of the secret there, or null. */
+export const ACCESS_PICTURE = 'keyloupe/accessPicture';
+/** One secret's way from keys to readers. All of its text is plain text, and none is secret. */
+export interface Picture {
+  readonly title: string;
+  readonly summary: string;
+  readonly keyGroups: readonly (readonly PictureNode[])[];
+  readonly file: PictureNode;
+  readonly routes: readonly PictureRoute[];
+  /** What the repository cannot show. */
+  readonly limits: readonly PictureNode[];
+}
+export interface PictureRoute {
+  readonly steps: readonly PictureNode[];
+  readonly readers: readonly PictureReader[];
+}
+export interface PictureReader {
+  readonly how: string;
+  readonly certainty: 'direct' | 'indirect' | 'unknown';
+  readonly subjects: readonly PictureNode[];
+  /** The binding, its role, and the roles aggregated into that. */
+  readonly chain: readonly PictureNode[];
+  readonly note?: string;
+}
+export interface PictureNode {
+  readonly kind: string;
+  readonly name: string;
+  readonly detail?: string;
+  readonly source?: Place;
+  /** A key that you hold. */
+  readonly yours?: boolean;
+}
