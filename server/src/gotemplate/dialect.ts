@@ -17,5 +17,6 @@ export function controllerDialect(version = ''): Dialect {
   const sprig = since(27, 2) ? '3.3' : since(27) ? '3.2' : 'none';
   const functions = new Set(functionNames(sprig));
   if (since(30)) ['env', 'expandenv', 'getHostByName'].forEach((name) => functions.delete(name));
-  return { functions, sprig, rangeOverIntegers: since(29) };
+  // 0.30 is the first that was built with Go 1.24.
+  return { functions, sprig, rangeOverIntegers: since(30) };
 }

@@ -1,0 +1,77 @@
+import type { Document } from '../../document';
+import { type KeyReference, keyReferences } from '../../gotemplate';
+import { nearMiss } from '../../repository/schemas/spelling';
+import { controllerVersion } from '../../repository/sealed-secrets';
+import {
+  type Item,
+  itemsAt,
+  parseTemplate,
+  readSealedSecret,
+  referenceTo,
+  type SealedEnvelope,
+  TEMPLATE_STRING_DATA,
+  templateContext,
+  TemplateSource,
+} from '../../schemes/sealed';
+import { editFix, type Report, type Rule } from '../rule';
+import { destinationsIn, sealedSecretsOf } from '../shared/sealed-secrets';
+
+export const rule: Rule = {
+  id: 'sealed-template-unknown-key',
+  severity: 'error',
+  summary: 'A template reads a key that does not exist, and prints <no value> or nothing.',
+  doc: `The controller reports no error: \`{{ .pasword }}\` prints \`<no value>\`, and \`{{ index . "pasword" }}\` prints nothing. So does \`{{ .tls.crt }}\`, which looks for \`crt\` inside \`tls\`.
+
+Templates see the keys of \`encryptedData\`, including those that an overlay adds. From controller 0.37 they also see the raw text of the other \`template.data\` entries. A reference guarded by \`default\`, \`if\` or \`with\` is not reported.`,
+  *check(context) {
+    const { document, repository } = context;
+    const version = controllerVersion(repository, document.path);
+    for (const secret of sealedSecretsOf(context).filter(({ templates }) => templates.length > 0)) {
+      const destinations = destinationsIn(context, secret.root);
+      const finals = destinations.map(({ node }) => readSealedSecret(node));
+      const keys = [...new Set([secret, ...finals].flatMap((one) => [...templateContext(one, version).keys()]))];
+      for (const item of secret.templates) {
+        const parsed = parseTemplate(item, version);
+        const missing = (parsed.ok ? keyReferences(parsed.template) : []).filter(
+          ({ key, rest, guarded }) => !keys.includes(key) && (!guarded || keys.includes([key, ...rest].join('.'))),
+        );
+        if (missing.length > 0 && destinations.some(({ uncertain }) => uncertain)) {
+          yield { notChecked: `The keys that ${item.key} reads were not checked: an overlay may add them.` };
+          continue;
+        }
+        const source = new TemplateSource(document.text, item.scalar);
+        for (const reference of missing) yield report(document, source, secret, item, reference, keys);
+      }
+    }
+  },
+};
+
+function report(
+  document: Document,
+  source: TemplateSource,
+  secret: SealedEnvelope,
+  item: Item,
+  { key, rest, form, span, keySpan }: KeyReference,
+  keys: readonly string[],
+): Report {
+  const written = [key, ...rest].join('.');
+  const meant = keys.includes(written) ? written : nearMiss(written, keys.filter((one) => one !== item.key));
+  const result = form === 'field' ? '<no value>' : 'nothing';
+  const has = (items: readonly Item[]): boolean => items.some((one) => one.key === key);
+  const advice = (): string => {
+    if (meant === written) return `Write index . "${written}".`;
+    if (has(itemsAt(secret.node, TEMPLATE_STRING_DATA))) return 'Templates do not see stringData.';
+    if (has(secret.templates)) return 'Before controller 0.37, templates see only encryptedData.';
+    return meant ? `Did you mean ${meant}?` : 'Add it to encryptedData, or give it a default.';
+  };
+  const edit =
+    meant && (form === 'index' ? source.replace(keySpan, meant) : source.replace(span, referenceTo(meant, item.scalar.value, span)));
+  const title = meant === written ? 'Use index' : `Change it to ${meant}`;
+  const add = { title: `Seal a value for ${key}`, action: 'addSealedValue', argument: key };
+  const canAdd = !edit && rest.length === 0 && !has(secret.templates);
+  return {
+    span: source.toFile(span),
+    message: `There is no key ${key}, so this gives ${result}. ${advice()}`,
+    fixes: [...(edit ? [editFix(title, document, [edit], meant === written)] : []), ...(canAdd ? [add] : [])],
+  };
+}

@@ -1,0 +1,73 @@
+// A SealedSecret's parts, read without a key.
+import {
+  isNull,
+  mergedEntriesOf,
+  type Node,
+  nodeAt,
+  type Path,
+  resolveAlias,
+  type ScalarNode,
+  type Span,
+  textAt,
+} from '../../document';
+import { type Binding, bindingOf } from './binding';
+import { type Ciphertext, readCiphertext } from './ciphertext';
+
+export const ENCRYPTED_DATA: Path = ['spec', 'encryptedData'];
+export const TEMPLATE: Path = ['spec', 'template'];
+export const TEMPLATE_DATA: Path = [...TEMPLATE, 'data'];
+export const TEMPLATE_STRING_DATA: Path = [...TEMPLATE, 'stringData'];
+
+export interface Item {
+  readonly key: string;
+  readonly keySpan: Span;
+  /** Where the value is written, or its alias. */
+  readonly span: Span;
+  readonly scalar: ScalarNode;
+  /** Undefined for null. */
+  readonly text: string | undefined;
+}
+
+export interface SealedItem extends Item {
+  /** Undefined when the text is not a possible ciphertext. */
+  readonly ciphertext: Ciphertext | undefined;
+}
+
+export interface SealedSecret {
+  readonly node: Node;
+  /** As the document itself says, before any overlay. */
+  readonly binding: Binding;
+  readonly sealed: readonly SealedItem[];
+  readonly templates: readonly Item[];
+}
+
+export function isSealedSecret(node: Node | undefined): node is Node {
+  return textAt(node, 'kind') === 'SealedSecret' && textAt(node, 'apiVersion')?.startsWith('bitnami.com/') === true;
+}
+
+export function readSealedSecret(node: Node): SealedSecret {
+  // A null never reaches the controller, and in a patch it removes the key.
+  const sealed = itemsAt(node, ENCRYPTED_DATA)
+    .filter(({ scalar }) => !isNull(scalar))
+    .map((item) => ({ ...item, ciphertext: readCiphertext(item.scalar.value) }));
+  return { node, binding: bindingOf(node), sealed, templates: itemsAt(node, TEMPLATE_DATA) };
+}
+
+/** The scalar entries of a map. */
+export function itemsAt(node: Node | undefined, path: Path): Item[] {
+  return mergedEntriesOf(nodeAt(node, ...path)).flatMap(({ key, value }) => {
+    const scalar = resolveAlias(value);
+    if (scalar.kind !== 'scalar') return [];
+    return { key: key.value, keySpan: key.span, span: value.span, scalar, text: textAt(scalar) };
+  });
+}
+
+/** The name and scope that kubeseal notes under the template. The controller does not read them. */
+export function notedBinding({ node }: SealedSecret): Binding {
+  return bindingOf(nodeAt(node, ...TEMPLATE));
+}
+
+/** The deprecated form, in which one ciphertext holds a whole Secret. */
+export function hasLegacyData({ node }: SealedSecret): boolean {
+  return Boolean(textAt(node, 'spec', 'data'));
+}
