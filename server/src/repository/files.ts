@@ -3,6 +3,7 @@ import { type DecodedText, decodeText } from '../encoding';
 import type { Host } from '../host/host';
 import { isInside } from '../paths';
 import { UserError } from '../user-error';
+import { trackedFiles } from './git-index';
 import { walkFiles } from './walk';
 
 // Parsed trees are far larger than their text, so only the recently used ones are kept.
@@ -23,9 +24,15 @@ export class Files {
     this.realRoot = host.realPath(root) ?? root;
   }
 
-  /** Every file on disk that git does not ignore. */
+  /** Every file on disk that git tracks, or would. */
   paths(): ReadonlySet<string> {
-    return (this.listing ??= new Set(walkFiles(this.host, this.root)));
+    if (this.listing) return this.listing;
+    const listing = new Set(walkFiles(this.host, this.root));
+    for (const path of trackedFiles(this.host, this.root)) {
+      const isHidden = !listing.has(path) && !path.includes('/node_modules/');
+      if (isHidden && this.contains(path) && this.host.stat(path)?.kind === 'file') listing.add(path);
+    }
+    return (this.listing = listing);
   }
 
   kindOf(path: string): 'file' | 'directory' | undefined {
@@ -64,6 +71,16 @@ export class Files {
     }
     this.remember(document);
     return document;
+  }
+
+  /** Undefined when the file is missing or cannot be read. It is not parsed. */
+  text(path: string): string | undefined {
+    let found: string | undefined;
+    this.document(path, (text) => {
+      found = text;
+      return false;
+    });
+    return found;
   }
 
   /** Sets an open buffer's content, or with none goes back to the disk. */

@@ -10,11 +10,13 @@ import type { Graph } from './graph';
 import { LiveGraph } from './live-graph';
 import { emptyProjectConfig, PROJECT_CONFIG_NAME, type ProjectConfig, readProjectConfig } from './project-config';
 import { isConfigFile, isRelevant, mayHoldSecrets } from './relevance';
+import { SchemaSources } from './schema-sources';
 
 /** One git repository or folder: its files, and what they say about each other. */
 export class Repository {
   readonly files: Files;
   readonly head: Head;
+  readonly schemas: SchemaSources;
   private readonly live: LiveGraph;
   private readonly nearest = new Map<string, Document | undefined>();
   private readonly projectConfigs = new WeakMap<Document, ProjectConfig>();
@@ -25,7 +27,9 @@ export class Repository {
   ) {
     this.files = new Files(root, host);
     this.head = new Head(host, root);
-    this.live = new LiveGraph(this.files, (path) => this.config(path).isIgnored(path));
+    const isIgnored = (path: string): boolean => this.config(path).isIgnored(path);
+    this.live = new LiveGraph(this.files, isIgnored);
+    this.schemas = new SchemaSources(this.files, isIgnored);
   }
 
   /**
@@ -40,12 +44,14 @@ export class Repository {
   update(path: string, content: DecodedText | undefined): void {
     this.files.setBuffer(path, content);
     this.live.touch(path);
+    this.schemas.touch(path);
     if (isConfigFile(path)) this.nearest.clear();
   }
 
   changedOnDisk(path: string): void {
     this.files.changedOnDisk(path);
     if (isInside(this.root, path) || isConfigFile(path)) this.live.touch(path);
+    this.schemas.touch(path);
     this.nearest.clear();
   }
 
@@ -56,6 +62,7 @@ export class Repository {
 
   /** The files whose findings may change with this one, itself included. */
   affectedBy(path: string): string[] {
+    if (this.schemas.takeChange()) return [path, ...this.candidates(this.root)];
     const configured = isConfigFile(path) ? this.candidates(dirname(path)) : [];
     const needsGraph = this.live.exists || (!isConfigFile(path) && this.documentToCheck(path) !== undefined);
     return [...new Set([path, ...configured, ...(needsGraph ? this.live.takeAffected(path) : [])])];

@@ -5,7 +5,8 @@ import type { Workspace } from './workspace';
 
 export type Excludes = (path: string) => boolean;
 
-const DEFAULT_PATTERNS = `*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml
+/** What Flux leaves out of a source that has no patterns of its own. */
+export const DEFAULT_PATTERNS = `*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml
   .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml
   **/.goreleaser.yml **/.sops.yaml **/.flux.yaml`.split(/\s+/);
 

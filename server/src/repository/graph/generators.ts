@@ -1,5 +1,5 @@
 // secretGenerator, configMapGenerator and ksops.
-import { lineSpans, textAt } from '../../document';
+import { type Format, formatOfName, lineSpans, textAt } from '../../document';
 import { basename, resolve } from '../../paths';
 import { type Build, objectsIn } from './build';
 import type { BuiltObject, GeneratorInput, Role } from './model';
@@ -180,4 +180,11 @@ function runKsops(build: Build, folder: string, plugin: Value): void {
     const source = { file: entry.span.file, document: 0, encrypted: false };
     build.objects.push({ ...createObject(value, source), inputs: read.map(({ input }) => input) });
   }
+}
+
+/** The format in which Flux decrypts an input: by the key's suffix under `files`, and by the file's under `envs`. */
+export function generatorFormat({ kind, file = '', keys: [key = ''] }: GeneratorInput): Format {
+  if (kind === 'file') return key.endsWith('.dockerconfigjson') ? 'json' : formatOfName(key);
+  const format = formatOfName(file);
+  return format === 'binary' ? 'dotenv' : format;
 }

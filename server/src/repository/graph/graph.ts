@@ -22,6 +22,7 @@ export class Graph {
   private readonly placements = new Map<Applier, Map<string, Placement[]>>();
   private readonly objects = new Map<Cluster, readonly AppliedObject[]>();
   private byDeclaration: Map<string, Applier[]> | undefined;
+  private bySource: Map<string, AppliedObject[]> | undefined;
   private allUnknowns: readonly Unknown[] | undefined;
 
   constructor(
@@ -61,6 +62,15 @@ export class Graph {
   appliersDeclaredIn(file: string): readonly Applier[] {
     this.byDeclaration ??= index(this.appliers, ({ object }) => (object ? [object.source.file] : []));
     return this.byDeclaration.get(file) ?? [];
+  }
+
+  /** The objects that a file declares or generates, once for each way that they are built. */
+  objectsFrom(file: string): readonly AppliedObject[] {
+    this.bySource ??= index(
+      this.appliers.flatMap((applier) => applier.objects.map((object) => ({ object, applier }))),
+      ({ object }) => [object.source.file],
+    );
+    return this.bySource.get(file) ?? [];
   }
 
   /** Those that run in the cluster or apply to it. */
@@ -144,6 +154,15 @@ export class Graph {
     this.placements.set(applier, placements);
     return placements;
   }
+}
+
+/** Works something out once for each state of the repository. */
+export function perGraph<Result>(compute: (graph: Graph) => Result): (graph: Graph) => Result {
+  const results = new WeakMap<Graph, Result>();
+  return (graph) => {
+    if (!results.has(graph)) results.set(graph, compute(graph));
+    return results.get(graph) as Result;
+  };
 }
 
 /** From the root down to `applier`. */

@@ -7,11 +7,16 @@ import { Graph } from './graph';
 import { SummaryCache } from './summary';
 import { Workspace } from './workspace';
 
-export { type AppliedObject, chainOf, Graph } from './graph';
+export { DEFAULT_PATTERNS } from './artifact';
+export { objectsIn } from './build';
+export { generatorFormat } from './generators';
+export { type AppliedObject, chainOf, Graph, perGraph } from './graph';
 export type * from './model';
 export { doubtAbout, finalIdentity, FLUX_GROUP, isClusterScoped, isFluxKustomization, optsOut } from './object';
 export { type Change, SummaryCache } from './summary';
-export { fieldsAt, listAt, originAt, settingAt, settingsAt, valueAt } from './value';
+export { fieldsAt, listAt, originAt, settingAt, settingsAt, toValue, valueAt } from './value';
+export { expandVariables } from './variables';
+export { KUSTOMIZATION_NAMES } from './workspace';
 export type { Field, List, Mapping, Origin, Scalar, Value } from './value';
 
 export interface GraphOptions {
@@ -39,11 +44,7 @@ export function buildGraph(files: Files, options: GraphOptions = {}): Graph {
 }
 
 function gitRemotes(files: Files): string[] {
-  let config = '';
-  files.document(resolve(files.root, '.git/config'), (text) => {
-    config = text;
-    return false;
-  });
+  const config = files.text(resolve(files.root, '.git/config')) ?? '';
   const remotes = config.split(/^\[/m).filter((section) => section.startsWith('remote '));
   return remotes.flatMap((section) => /^[ \t]*url *= *(\S+)/m.exec(section)?.[1] ?? []);
 }

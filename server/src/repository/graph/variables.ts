@@ -44,18 +44,18 @@ export function variablesOf(kustomization: BuiltObject, find: FindObject): Varia
 /** What cannot be resolved stays as written, which is how `doubtAbout` knows. */
 export function substitute(object: BuiltObject, variables: Variables, kustomization: BuiltObject): BuiltObject {
   if (!variables.active || optsOut(object, 'substitute')) return object;
-  const value = mapScalars(object.value, (text) => (text.includes('${') ? expand(text, variables) : text));
+  const value = mapScalars(object.value, (text) => (text.includes('${') ? expandVariables(text, variables) : text));
   if (value === object.value) return object;
   const origin = originAt(kustomization.value, 'spec', 'postBuild');
   return changeObject(object, value, { kind: 'substitution', origin, wrote: differences(object.value, value, []) });
 }
 
-function expand(text: string, variables: Variables): string {
+export function expandVariables(text: string, variables: Variables): string {
   return text.replace(REFERENCE, (written, name?: string, fallback?: string) => {
     if (name === undefined) return '$';
     const known = variables.values.get(name);
     const isResolved = known ? known.text !== undefined : variables.complete && fallback !== undefined;
-    return isResolved ? known?.text?.replaceAll('\n', '') || expand(fallback ?? '', variables) : written;
+    return isResolved ? known?.text?.replaceAll('\n', '') || expandVariables(fallback ?? '', variables) : written;
   });
 }
 

@@ -1,9 +1,12 @@
 import { decodeBase64 } from '../../bytes';
-import { type Document, entryOf, type Node, scalarAt, textAt, typeOf } from '../../document';
+import { type Document, entryOf, mergedEntriesOf, type Node, nodeAt, scalarAt, textAt } from '../../document';
+import { SECRET_FIELDS } from '../../schemes/manifest';
 import { isSubstituted } from '../../schemes/secret-content';
-import { looksEncrypted, parseCiphertext } from '../../schemes/sops';
+import { looksEncrypted, mentionsSops, parseCiphertext } from '../../schemes/sops';
 import type { Fix, Report, Rule, RuleContext } from '../rule';
-import { secretEntries, type SecretEntry, secretRoots } from '../shared/secret-values';
+import { mayBeOverwritten, overlaid } from '../shared/overlays';
+import type { SecretEntry } from '../shared/secret-values';
+import { secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
 const ACCOUNT_ANNOTATION = 'kubernetes.io/service-account.name';
@@ -20,33 +23,20 @@ export const rule: Rule = {
   id: 'secret-invalid',
   severity: 'error',
   summary: 'The API server will refuse this Secret.',
-  doc: `It checks what the API server does: key names, the keys that the Secret's \`type\` requires, base64 under \`data\`, JSON in a registry login, and the limit of 1 MiB. The content of an encrypted value is checked only when a key opens it.
+  doc: `It checks what the API server does: key names, the keys that the Secret's \`type\` requires, base64 under \`data\`, JSON in a registry login, and the limit of 1 MiB. The content of an encrypted value is checked only when a key opens it. A patch needs no required key, and neither does a base to which every overlay adds it.
 
 Text belongs under \`stringData\`. Under \`data\`, Set Value and \`keyloupe set\` apply base64 for you.`,
   *check(context) {
-    const { document } = context;
-    const textOf = textReader(context);
-    for (const root of secretRoots(document)) {
-      const entries = secretEntries(document, root).filter(({ key }) => !key.value.startsWith('$'));
-      const type = textAt(document.roots[root], 'type') ?? '';
-      for (const entry of entries) yield* checkEntry(entry, textOf(entry), type);
-      yield* checkRequired(document.roots[root], entries);
-      yield* checkSize(document, root, entries);
+    for (const secret of secretsIn(context.document)) {
+      const entries = secret.entries.filter(({ key }) => !key.value.startsWith('$'));
+      const type = textAt(secret.node, 'type') ?? '';
+      const faults = entries.flatMap((entry) => [...checkEntry(entry, textOf(context, entry), type)]);
+      if (faults.length > 0 && !overlaid(context, secret).isTemplate) yield* faults;
+      yield* checkRequired(context, secret);
+      yield* checkSize(context.document, secret.node, entries);
     }
   },
 };
-
-/** A value's text, where it is known. */
-function textReader({ opened, document }: RuleContext): (entry: SecretEntry) => string | undefined {
-  const decrypted = new Map(opened.flatMap(({ values }) => [...values].map(([leaf, value]) => [leaf.scalar, value])));
-  return ({ scalar }) => {
-    if (!scalar) return undefined;
-    if (!looksEncrypted(scalar.value)) return typeOf(scalar, document.format).type === 'str' ? scalar.value : undefined;
-    const value = decrypted.get(scalar);
-    const text = value?.type === 'str' ? value.plaintext.bytes().toString() : undefined;
-    return text !== undefined && looksEncrypted(text) ? undefined : text;
-  };
-}
 
 function* checkEntry(
   { field, key, span, value }: SecretEntry,
@@ -76,7 +66,8 @@ function* checkEntry(
     REQUIRED_KEYS[type]?.[0]?.[0] === key.value &&
     !isJsonObject(content)
   ) {
-    if (!isSubstituted(content)) yield { span, message: `${name} must be a JSON object, such as {"auths": {}}.` };
+    if (!isSubstituted(content) && !mentionsSops(content))
+      yield { span, message: `${name} must be a JSON object, such as {"auths": {}}.` };
   }
 }
 
@@ -89,34 +80,43 @@ function isJsonObject(text: string): boolean {
   }
 }
 
-function* checkRequired(secret: Node | undefined, entries: readonly SecretEntry[]): Generator<Report> {
-  const type = scalarAt(secret, 'type');
-  if (!type) return;
-  const present = new Set(entries.map(({ key }) => key.value));
-  const required = Object.hasOwn(REQUIRED_KEYS, type.value) ? (REQUIRED_KEYS[type.value] ?? []) : [];
-  const missing = required
-    .filter((names) => !names.some((name) => present.has(name)))
-    .map((names) => names.join(' or '));
-  if (missing.length > 0) {
-    yield {
-      span: type.span,
-      message: `A Secret of this type needs ${missing.join(' and ')}. Add it, or use the type Opaque.`,
-    };
-  }
-  if (
-    type.value === 'kubernetes.io/service-account-token' &&
-    !textAt(secret, 'metadata', 'annotations', ACCOUNT_ANNOTATION)
-  ) {
-    yield { span: type.span, message: `A Secret of this type needs the annotation ${ACCOUNT_ANNOTATION}. Add it.` };
-  }
+/** A patch needs no keys, and a base needs only those that its overlays do not add. */
+function checkRequired(context: RuleContext, secret: WrittenSecret): Report[] {
+  const span = scalarAt(secret.node, 'type')?.span;
+  const own = unmetNeeds(secret.node);
+  if (!span || own.length === 0) return [];
+  const { isFragment, isTemplate, builds } = overlaid(context, secret);
+  if (isFragment || isTemplate) return [];
+  const certain = builds.filter(
+    ({ object }) => ![...SECRET_FIELDS, 'type'].some((field) => mayBeOverwritten(object, [field])),
+  );
+  const messages = builds.length === 0 ? own : certain.flatMap(({ object }) => unmetNeeds(object.value));
+  return [...new Set(messages)].map((message) => ({ span, message }));
 }
 
-function* checkSize(document: Document, root: number, entries: readonly SecretEntry[]): Generator<Report> {
+function unmetNeeds(secret: Node): string[] {
+  const type = textAt(secret, 'type') ?? '';
+  if (
+    type === 'kubernetes.io/service-account-token' &&
+    !textAt(secret, 'metadata', 'annotations', ACCOUNT_ANNOTATION)
+  ) {
+    return [`A Secret of this type needs the annotation ${ACCOUNT_ANNOTATION}. Add it.`];
+  }
+  const present = SECRET_FIELDS.flatMap((field) => mergedEntriesOf(nodeAt(secret, field)).map(({ key }) => key.value));
+  const required = Object.hasOwn(REQUIRED_KEYS, type) ? (REQUIRED_KEYS[type] ?? []) : [];
+  const missing = required
+    .filter((names) => !names.some((name) => present.includes(name)))
+    .map((names) => names.join(' or '));
+  if (missing.length === 0 || present.some((name) => name.includes('${'))) return [];
+  return [`A Secret of this type needs ${missing.join(' and ')}. Add it, or use the type Opaque.`];
+}
+
+function* checkSize(document: Document, secret: Node, entries: readonly SecretEntry[]): Generator<Report> {
   if (document.text.length < MAX_SECRET_BYTES / 4) return;
   // stringData comes last, and replaces data of the same name.
   const sizes = new Map(entries.map((entry) => [entry.key.value, leastSize(entry)]));
   const total = [...sizes.values()].reduce((sum, size) => sum + size, 0);
-  const span = entryOf(document.roots[root], 'kind')?.value.span;
+  const span = entryOf(secret, 'kind')?.value.span;
   if (span && total > MAX_SECRET_BYTES)
     yield { span, message: 'This Secret holds more than 1 MiB. Split it into several.' };
 }

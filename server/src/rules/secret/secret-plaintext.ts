@@ -2,7 +2,7 @@ import { entryOf, textAt } from '../../document';
 import { holdsPrivateKey, isHarmless, secretText } from '../../schemes/secret-content';
 import { blockOf, isPending, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
-import { secretEntries, secretRoots } from '../shared/secret-values';
+import { secretsIn } from '../shared/secrets';
 
 export const rule: Rule = {
   id: 'secret-plaintext',
@@ -16,12 +16,13 @@ Harmless values stay quiet: empty ones, references such as \`\${DB_PASSWORD}\`, 
     const pending = new Set(
       sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending).map(({ scalar }) => scalar)),
     );
-    for (const root of secretRoots(document)) {
+    for (const { node, root, entries } of secretsIn(document)) {
       // With a sops block, its selector decides; a service account's token is filled in by the cluster.
-      const node = document.roots[root];
       const isToken = textAt(node, 'type') === 'kubernetes.io/service-account-token' && !entryOf(node, 'stringData');
-      if (blockOf(document, root) || isToken) continue;
-      for (const { field, key, span, scalar } of secretEntries(document, root)) {
+      // What kustomize generates from an encrypted env file, when nothing decrypted that first.
+      const isEncryptedEnv = entries.some(({ key }) => key.value === 'sops_mac');
+      if (blockOf(document, root) || isToken || isEncryptedEnv) continue;
+      for (const { field, key, span, scalar } of entries) {
         if (!scalar || pending.has(scalar) || key.value.startsWith('$')) continue;
         const text = secretText(field, scalar.value);
         if (isHarmless(key.value, text) || holdsPrivateKey(text)) continue;

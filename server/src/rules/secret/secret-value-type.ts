@@ -1,7 +1,11 @@
-import { type Document, isLegacyBoolean, type ScalarNode, typeOf } from '../../document';
+import { type Document, isLegacyBoolean, type ScalarNode, typeOf, typePlain } from '../../document';
+import { expandVariables, optsOut, originAt } from '../../repository/graph';
 import { parseCiphertext, sopsFilesIn } from '../../schemes/sops';
-import { editFix, type Fix, type Rule } from '../rule';
-import { secretEntries, secretRoots } from '../shared/secret-values';
+import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../rule';
+import { merged, relatedAt } from '../shared/flux';
+import { overlaid } from '../shared/overlays';
+import type { SecretEntry } from '../shared/secret-values';
+import { secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
 
 const NAMES: Readonly<Record<string, string>> = {
   int: 'a number',
@@ -16,9 +20,14 @@ export const rule: Rule = {
   summary: 'A value under data or stringData is a number or a boolean, where Kubernetes wants a string.',
   doc: `The API server rejects the Secret. sops keeps the type through encryption, so this shows without a key, as \`type:int\`. It may also have changed the value on the way in: \`0042\` becomes \`34\`, and \`1.10\` becomes \`1.1\`. Set such a value again.
 
-An encrypted date is a warning: it arrives as text, but as \`2031-04-05T00:00:00Z\`. So is an unquoted \`yes\` or \`on\`, which only some tools read as a boolean.`,
-  *check({ document }) {
-    for (const { field, key, span, scalar } of secretRoots(document).flatMap((root) => secretEntries(document, root))) {
+An encrypted date is a warning: it arrives as text, but as \`2031-04-05T00:00:00Z\`. So is an unquoted \`yes\` or \`on\`, which only some tools read as a boolean.
+
+So is a value that is just \`\${PORT}\`, when Flux will fill in a number: the build drops any quotes around it. Put the quotes in the variable's value.`,
+  *check(context) {
+    const { document } = context;
+    const secrets = secretsIn(document);
+    yield* merged(secrets.flatMap((secret) => secret.entries.flatMap((entry) => substituted(context, secret, entry))));
+    for (const { field, key, span, scalar } of secrets.flatMap(({ entries }) => entries)) {
       if (!scalar) continue;
       const name = `${field}.${key.value}`;
       const encrypted = parseCiphertext(scalar.value)?.type;
@@ -43,6 +52,21 @@ An encrypted date is a warning: it arrives as text, but as \`2031-04-05T00:00:00
     }
   },
 };
+
+function substituted(context: RuleContext, secret: WrittenSecret, entry: SecretEntry): Report[] {
+  const text = entry.field === 'stringData' ? textOf(context, entry) : undefined;
+  const variable = text && /^\$\{(\w+)[^}]*\}$/.exec(text)?.[1];
+  if (!variable) return [];
+  return overlaid(context, secret).builds.flatMap(({ object, applier }): Report[] => {
+    const { variables } = applier;
+    if (!variables?.active || !applier.object || optsOut(object, 'substitute')) return [];
+    const { type } = typePlain(expandVariables(text, variables));
+    if (!NAMES[type] || type === 'time') return [];
+    const origin = variables.values.get(variable)?.origin ?? originAt(applier.object.value, 'spec', 'postBuild');
+    const message = `stringData.${entry.key.value} becomes ${NAMES[type]} once Flux fills it in, which the API server rejects. Put quotes in the variable's value.`;
+    return [{ span: entry.span, severity: 'warning', message, related: [relatedAt(origin, 'Filled in from here')] }];
+  });
+}
 
 /** The type is not authenticated, and the MAC covers the same bytes either way, so this needs no key. */
 function relabel(document: Document, { span }: ScalarNode, type: string): Fix {

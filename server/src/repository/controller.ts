@@ -1,0 +1,95 @@
+// What the repository shows of a cluster's kustomize-controller, and of the age key that it holds for everyone.
+import { textAt } from '../document';
+import type { Files } from './files';
+import {
+  type BuiltObject,
+  type Cluster,
+  doubtAbout,
+  type Graph,
+  listAt,
+  type Origin,
+  originAt,
+  perGraph,
+  settingsAt,
+  type Value,
+} from './graph';
+
+export interface Controller {
+  /** Its Deployment, when that is in the repository. */
+  readonly deployment: BuiltObject | undefined;
+  readonly globalKey: GlobalKey | undefined;
+  /** Where a key may come in that the files do not show. */
+  readonly opening: Origin | undefined;
+}
+
+export interface GlobalKey {
+  readonly origin: Origin;
+  /** The Secret that `--sops-age-secret` names; none for a key in the environment. */
+  readonly secret: { readonly name: string; readonly namespace: string } | undefined;
+}
+
+const FLAG = /--sops-age-secret(?:[= ]["']?([\w.${}-]+))?/;
+const KEY_VARIABLE = /\bSOPS_AGE_(KEY(_FILE|_CMD)?|SSH_PRIVATE_KEY_(FILE|CMD))\b/;
+const POD = ['spec', 'template', 'spec'];
+
+const known = perGraph(() => new Map<Cluster, Controller>());
+
+export function controllerOf(graph: Graph, files: Files, cluster: Cluster): Controller {
+  let controller = known(graph).get(cluster);
+  if (!controller) {
+    const deployment = graph.objectsIn(cluster).find(({ object }) => isController(object))?.object;
+    controller = deployment
+      ? readDeployment(deployment)
+      : { deployment, globalKey: mentionedKey(graph, files, cluster), opening: undefined };
+    known(graph).set(cluster, controller);
+  }
+  return controller;
+}
+
+export function isController({ kind, name }: BuiltObject): boolean {
+  return kind === 'Deployment' && name === 'kustomize-controller';
+}
+
+function readDeployment(deployment: BuiltObject): Controller {
+  const containers = listAt(deployment.value, ...POD, 'containers');
+  const [globalKey] = containers.flatMap((container) => keysOf(container, deployment.namespace ?? 'flux-system'));
+  const unseen = [
+    ...containers.flatMap((container) => listAt(container, 'envFrom')),
+    ...containers.flatMap((container) => settingsAt(container, 'args').filter(({ value }) => value.startsWith('${'))),
+    ...listAt(deployment.value, ...POD, 'initContainers'),
+    ...listAt(deployment.value, ...POD, 'volumes').filter(mayHoldKey),
+  ];
+  return { deployment, globalKey, opening: doubtAbout(deployment, ...POD)?.origin ?? unseen[0]?.span };
+}
+
+function mayHoldKey(volume: Value): boolean {
+  const kinds = volume.kind === 'map' ? volume.entries.map(({ key }) => key.value) : [];
+  return kinds.some((kind) => /^(secret|csi|projected|hostPath)$/.test(kind));
+}
+
+function keysOf(container: Value, namespace: string): GlobalKey[] {
+  const args = [...settingsAt(container, 'command'), ...settingsAt(container, 'args')];
+  const flags = args.flatMap(({ value, span }, at) => {
+    const match = FLAG.exec(value);
+    const name = match && (match[1] ?? (value.endsWith('=') ? undefined : args[at + 1]?.value));
+    return name ? [{ origin: span, secret: { name, namespace } }] : [];
+  });
+  const variables = listAt(container, 'env').filter((one) => KEY_VARIABLE.test(textAt(one, 'name') ?? ''));
+  return [...flags, ...variables.map((one) => ({ origin: originAt(one, 'name'), secret: undefined }))];
+}
+
+/** An operator, a Helm chart or a remote base installs the controller. Their settings can show a key, but not rule one out. */
+function mentionedKey(graph: Graph, files: Files, cluster: Cluster): GlobalKey | undefined {
+  const paths = graph.appliersIn(cluster).flatMap(({ origin, uses }) => [origin.file, ...uses.map(({ file }) => file)]);
+  for (const file of new Set(paths)) {
+    const text = files.text(file) ?? '';
+    if (!/kustomize-?controller/i.test(text)) continue;
+    const live = text.replace(/(^|\s)#.*/g, (comment) => ' '.repeat(comment.length));
+    const match = FLAG.exec(live) ?? KEY_VARIABLE.exec(live);
+    if (!match) continue;
+    const name = match[0].startsWith('--') ? match[1] : undefined;
+    const origin = { file, start: match.index, end: match.index + match[0].length };
+    return { origin, secret: name === undefined ? undefined : { name, namespace: 'flux-system' } };
+  }
+  return undefined;
+}

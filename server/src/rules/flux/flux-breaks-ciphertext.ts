@@ -1,0 +1,153 @@
+import { formatPath, nodeAt, parse, type Path, startsWithPath, textAt } from '../../document';
+import { basename } from '../../paths';
+import type { Repository } from '../../repository';
+import { sopsFileOf } from '../../repository/cluster-keys';
+import {
+  type Graph,
+  KUSTOMIZATION_NAMES,
+  type Origin,
+  type Placement,
+  type Step,
+  valueAt,
+  type BuiltObject,
+  perGraph,
+} from '../../repository/graph';
+import {
+  bindingOf,
+  DEFAULT_SELECTOR,
+  isPending,
+  selectorsIn,
+  sopsFilesIn,
+  type SopsLeaf,
+  walk,
+} from '../../schemes/sops';
+import type { Report, Rule, RuleContext } from '../rule';
+import { graphFor, isForFlux, merged, relatedAt } from '../shared/flux';
+import { mayBeOverwritten } from '../shared/overlays';
+
+export const rule: Rule = {
+  id: 'flux-breaks-ciphertext',
+  severity: 'error',
+  summary: 'A patch, a merge or a comment selector leaves an object that Flux cannot decrypt.',
+  doc: `Flux decrypts a resource after the build. Namespaces, prefixes, labels and annotations are safe, but these are not:
+
+- A patch that puts a value where the selector expects ciphertext. That includes an encrypted file under \`patches\`, which is plaintext by then and so needs a target that is not encrypted.
+- A patch that moves a ciphertext to another key, or merges two encrypted objects.
+- A generator with \`behavior: merge\` over an encrypted object, which drops its \`sops\` block.
+- \`encrypted_comment_regex\` and \`unencrypted_comment_regex\`, since the build drops comments.
+
+Put the overlay's values in a Secret of their own, or give the overlay its own copy of the file.`,
+  *check(context) {
+    const { document, repository } = context;
+    yield* commentSelectors(context);
+    const mayChangeOthers = KUSTOMIZATION_NAMES.includes(basename(document.path)) || /\bpatch/.test(document.text);
+    const graph = mayChangeOthers ? graphFor(context) : undefined;
+    const here = (graph ? changedObjects(graph) : []).filter(({ object }) =>
+      object?.trail.some(({ origin }) => origin.file === document.path),
+    );
+    const faults = here.flatMap((placement) => faultsOf(repository, placement));
+    yield* merged(faults.filter(({ span }) => span.file === document.path));
+  },
+};
+
+function isDecryptedAfterBuild(placement: Placement): boolean {
+  return placement.decryption === 'flux' && placement.role === 'resource' && isForFlux(placement);
+}
+
+function* commentSelectors(context: RuleContext): Generator<Report> {
+  for (const { metadata, blocks, leaves } of sopsFilesIn(context.document)) {
+    const { field } = metadata.selector;
+    const isLeft = field === 'encrypted_comment_regex';
+    const isAffected = ({ state, selected }: SopsLeaf): boolean =>
+      isLeft ? state === 'encrypted' : state === 'clear' && !selected;
+    if (!field.includes('comment') || !leaves.some(isAffected)) continue;
+    const placement = graphFor(context)?.placementsOf(context.document.path).find(isDecryptedAfterBuild);
+    if (!placement) continue;
+    const effect = isLeft ? 'the cluster gets the ciphertext as the value' : 'decryption fails';
+    yield {
+      span: nodeAt(blocks[0].tree, field)?.span ?? blocks[0].heading,
+      message: `The build drops comments before Flux decrypts, so with ${field} ${effect}. Encrypt the file with encrypted_regex.`,
+      related: [relatedAt(placement.applier.origin, `The Kustomization ${placement.applier.name}`)],
+    };
+  }
+}
+
+/** Flux adds a Kustomization's commonMetadata and variables only after it has decrypted. */
+function changesContent({ kind, origin }: Step): boolean {
+  if (kind === 'labels' || kind === 'annotations') return KUSTOMIZATION_NAMES.includes(basename(origin.file));
+  return kind === 'patch' || kind === 'json-patch' || kind === 'generator-merge';
+}
+
+const changedObjects = perGraph((graph: Graph) =>
+  graph.appliers
+    .filter(({ decrypts }) => decrypts)
+    .flatMap((applier) => graph.placementsIn(applier))
+    .filter((placement) => isDecryptedAfterBuild(placement) && placement.object?.trail.some(changesContent)),
+);
+
+const NO_TEXT = parse('built.yaml', '');
+
+function faultsOf(repository: Repository, placement: Placement): (Report & { span: Origin })[] {
+  const { object, file, applier } = placement;
+  const written = sopsFileOf(repository.files, placement);
+  if (!object || !written || mayBeOverwritten(object, ['sops'])) return [];
+  const block = valueAt(object.value, 'sops', 'mac') && valueAt(object.value, 'sops');
+  const [selector = DEFAULT_SELECTOR] = block ? selectorsIn(block) : [];
+  if (selector.field.includes('comment')) return [];
+  const steps = object.trail.filter(changesContent);
+  const lastStep = (path: Path): Step | undefined =>
+    steps.findLast(({ wrote, removed = [] }) =>
+      [...wrote, ...removed].some((one) => startsWithPath(path, one) || startsWithPath(one, path)),
+    );
+  const bindings = new Map(written.leaves.map(({ scalar, path }) => [scalar.value, bindingOf(path)]));
+  const hasOtherKey = block !== undefined && !sharesDataKey(object, written.metadata.groups.flat());
+
+  const faultOf = (leaf: SopsLeaf): [Step | undefined, string] | undefined => {
+    const name = formatPath(leaf.path);
+    const own = leaf.state === 'encrypted' ? bindings.get(leaf.scalar.value) : undefined;
+    if (own !== undefined) {
+      if (!block)
+        return [lastStep(['sops']), `This drops the sops block, so the cluster gets the ciphertext of ${name}.`];
+      if (hasOtherKey)
+        return [
+          lastStep(['sops']),
+          `This merges two encrypted objects, and ${name} does not open with the other's key.`,
+        ];
+      if (own === bindingOf(leaf.path)) return undefined;
+      return [
+        lastStep(leaf.path),
+        `This moves a ciphertext to ${name}, but it opens only under the key that it was encrypted for.`,
+      ];
+    }
+    const step = lastStep(leaf.path);
+    const isDecryptedPatch =
+      leaf.selected &&
+      leaf.state === 'encrypted' &&
+      step?.source?.encrypted &&
+      !step.wrote.some(([field]) => field === 'sops');
+    if (!block || !(isPending(leaf) || isDecryptedPatch)) return undefined;
+    const how = isDecryptedPatch ? 'This patch is decrypted before the build, and so puts' : 'This puts';
+    return [step, `${how} clear text at ${name}, where Flux expects ciphertext and fails.`];
+  };
+
+  const faults = new Map<Step, Report & { span: Origin }>();
+  for (const leaf of walk({ ...NO_TEXT, roots: [object.value] }, selector).leaves) {
+    const [step, fact] = (mayBeOverwritten(object, leaf.path) ? undefined : faultOf(leaf)) ?? [];
+    if (!step || faults.has(step)) continue;
+    const related = [
+      relatedAt({ file, ...written.blocks[0].heading }, 'The encrypted object'),
+      relatedAt(applier.origin, `The Kustomization ${applier.name}`),
+    ];
+    faults.set(step, { span: step.origin, message: `${fact} Keep such values in a Secret of their own.`, related });
+  }
+  return [...faults.values()];
+}
+
+/** A copy of an encrypted file keeps its data key, however its values are edited. */
+function sharesDataKey({ value }: BuiltObject, keys: readonly { enc: string }[]): boolean {
+  const block = valueAt(value, 'sops');
+  const texts = block
+    ? walk({ ...NO_TEXT, roots: [block] }, DEFAULT_SELECTOR).leaves.map(({ scalar }) => textAt(scalar))
+    : [];
+  return keys.some(({ enc }) => texts.includes(enc));
+}

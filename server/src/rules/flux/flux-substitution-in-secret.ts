@@ -1,0 +1,73 @@
+import { formatPath } from '../../document';
+import { FLUX_GROUP, optsOut, originAt, type Placement, type Variables } from '../../repository/graph';
+import type { OpenFile } from '../../schemes/sops';
+import type { NotChecked, Report, Rule } from '../rule';
+import { graphFor, isForFlux, merged, relatedAt } from '../shared/flux';
+
+// An escaped dollar, or the start of a reference: its name, and whether a default follows.
+const REFERENCE = /\$\$|\$\{(\w*)(:?[-=])?/g;
+
+export const rule: Rule = {
+  id: 'flux-substitution-in-secret',
+  severity: 'warning',
+  needsKey: true,
+  summary: 'postBuild will rewrite part of a decrypted value, and no such variable is defined.',
+  doc: `Flux substitutes after it decrypts, so it takes \`\${…}\` in a password or a script for a variable. An undefined one fails the Kustomization since Flux 2.9, and silently becomes empty before that.
+
+Write \`$\${…}\`, move the value under \`data\`, or set the annotation \`${FLUX_GROUP}/substitute: disabled\`. A defined variable, and one with a default, are taken as intended.`,
+  *check(context) {
+    const results = context.opened.flatMap((open) => {
+      const hasReference = [...open.values.values()].some(({ plaintext }) => plaintext.bytes().includes('${'));
+      const placements = hasReference ? graphFor(context)?.placementsOf(context.document.path) : undefined;
+      return (placements ?? []).filter(isSubstituted).flatMap((placement) => [...checkValues(open, placement)]);
+    });
+    yield* merged(results.filter((result) => 'span' in result));
+    yield* results.filter((result) => 'notChecked' in result);
+  },
+};
+
+/** A generator's output is base64, which holds no dollar. */
+function isSubstituted(placement: Placement): boolean {
+  const { decryption, input, object, applier } = placement;
+  const isActive = applier.variables !== undefined && applier.variables.active !== false;
+  return (
+    isActive && decryption === 'flux' && isForFlux(placement) && !input && !!object && !optsOut(object, 'substitute')
+  );
+}
+
+function* checkValues({ values }: OpenFile, { document, applier, role }: Placement): Generator<Report | NotChecked> {
+  const { variables, object } = applier;
+  if (!variables || !object) return;
+  const texts = [...values]
+    .filter(([{ root }]) => root === document)
+    .map(([leaf, { plaintext }]) => ({ leaf, references: referencesIn(plaintext.bytes().toString(), variables) }));
+  const usesVariables = texts.some(({ references }) => references.includes('intended'));
+  for (const { leaf, references } of texts) {
+    if (leaf.state !== 'encrypted' || leaf.ciphertext?.type === 'comment' || !references.includes('undefined'))
+      continue;
+    const name = formatPath(leaf.path);
+    if (!variables.complete) {
+      yield {
+        notChecked: `Whether ${applier.name} defines the variables in ${name} is not known: not all of substituteFrom is in the repository.`,
+      };
+      continue;
+    }
+    // The variable's name is a part of the secret.
+    yield {
+      span: leaf.scalar.span,
+      message: `${name} holds \${…}, which ${applier.name} takes for a variable that is not defined. Write $\${…}, or turn substitution off for this object.`,
+      related: [relatedAt(originAt(object.value, 'spec', 'postBuild'), 'Substitution is turned on here')],
+      fixes:
+        usesVariables || role !== 'resource'
+          ? []
+          : [{ title: 'Turn substitution off for this object', action: 'disableSubstitution' }],
+    };
+  }
+}
+
+function referencesIn(text: string, { values }: Variables): ('intended' | 'undefined')[] {
+  return [...text.matchAll(REFERENCE)].flatMap(([, name, fallback]) => {
+    if (name === undefined) return [];
+    return values.has(name) || (name !== '' && fallback !== undefined) ? 'intended' : 'undefined';
+  });
+}

@@ -1,0 +1,82 @@
+// Fixes that complete a Kustomization's spec.decryption.
+import { type Content, type Document, itemsOf, nodeAt, renderYaml, setValue, textAt } from '../../document';
+import { basename, dirname, resolve } from '../../paths';
+import type { Repository } from '../../repository';
+import { keySecretOf } from '../../repository/cluster-keys';
+import { controllerOf } from '../../repository/controller';
+import type { Applier } from '../../repository/graph';
+import { blockOf } from '../../schemes/sops';
+import { UserError } from '../../user-error';
+import { editFix, type Fix } from '../rule';
+import { isOverwritten } from './overlays';
+
+const USUAL_SECRET = 'sops-age';
+
+/** The Secret that its neighbours use; else none where the controller has a key; else the name in Flux's guide. */
+function likelySecret(repository: Repository, { cluster, namespace }: Applier): string | undefined {
+  if (!cluster) return USUAL_SECRET;
+  const graph = repository.graph();
+  const neighbours = graph.appliersIn(cluster).filter((other) => other.decrypts && other.namespace === namespace);
+  const used = neighbours.map(keySecretOf).find(({ name, isKnown }) => name && isKnown)?.name;
+  return used ?? (controllerOf(graph, repository.files, cluster).globalKey ? undefined : USUAL_SECRET);
+}
+
+export function addDecryption(repository: Repository, applier: Applier): Fix[] {
+  const name = keySecretOf(applier).name ?? likelySecret(repository, applier);
+  const settings = new Map<string, Content>([['provider', 'sops']]);
+  if (name !== undefined) settings.set('secretRef', new Map([['name', name]]));
+  const key = name === undefined ? "the controller's key" : `the Secret ${name}`;
+  return setDecryption(repository, applier, `Decrypt in ${applier.name} with ${key}`, settings);
+}
+
+function setDecryption(
+  repository: Repository,
+  { object }: Applier,
+  title: string,
+  settings: ReadonlyMap<string, Content>,
+): Fix[] {
+  // A patch that sets it would undo the fix.
+  if (!object || isOverwritten(object, ['spec', 'decryption'])) return [];
+  const { file, document: root } = object.source;
+  const document = repository.files.document(file);
+  const written = document?.roots[root];
+  if (!document || textAt(written, 'kind') !== 'Kustomization' || blockOf(document, root)) return [];
+  try {
+    const beside = repository.files.document(resolve(dirname(file), 'kustomization.yaml'));
+    if (basename(file) === 'gotk-sync.yaml' && beside) return [patchFix(title, beside, object.name, settings)];
+    if (!nodeAt(written, 'spec', 'decryption')) {
+      return [editFix(title, document, setValue(document, { root, path: ['spec', 'decryption'] }, settings))];
+    }
+    const edits = [...settings]
+      .filter(([field, value]) =>
+        field === 'provider'
+          ? textAt(written, 'spec', 'decryption', field) !== value
+          : !nodeAt(written, 'spec', 'decryption', field),
+      )
+      .slice(0, 1)
+      .flatMap(([field, value]) => setValue(document, { root, path: ['spec', 'decryption', field] }, value));
+    return edits.length > 0 ? [editFix(title, document, edits)] : [];
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+/** `flux bootstrap` writes gotk-sync.yaml afresh each time, but keeps the patches beside it. */
+function patchFix(title: string, kustomization: Document, name: string, settings: Content): Fix {
+  const operation = new Map<string, Content>([
+    ['op', 'add'],
+    ['path', '/spec/decryption'],
+    ['value', settings],
+  ]);
+  const target = new Map([
+    ['kind', 'Kustomization'],
+    ['name', name],
+  ]);
+  const patch = new Map<string, Content>([
+    ['target', target],
+    ['patch', renderYaml([operation])],
+  ]);
+  const path = ['patches', itemsOf(nodeAt(kustomization.roots[0], 'patches')).length];
+  return editFix(title, kustomization, setValue(kustomization, { root: 0, path }, patch));
+}

@@ -1,0 +1,35 @@
+// Why a file's fate in the cluster cannot be told.
+import { positionsIn } from '../../document';
+import { relative } from '../../paths';
+import { manifestsIn } from '../../repository';
+import { type Graph, perGraph, type Unknown } from '../../repository/graph';
+import { sopsFilesIn } from '../../schemes/sops';
+import type { NotChecked, RuleContext } from '../rule';
+
+const unknownsByFile = perGraph((graph) => {
+  const byFile = new Map<string, Unknown[]>();
+  const excluded = graph.appliers.flatMap(({ problems }) => problems.filter(({ kind }) => kind === 'excluded'));
+  const message = "The source's ignore patterns leave this out, so Flux does not find it.";
+  for (const unknown of [
+    ...graph.unknowns(),
+    ...excluded.map(({ origin }) => ({ reason: 'missing', origin, message }) as const),
+  ]) {
+    if (!byFile.get(unknown.origin.file)?.push(unknown)) byFile.set(unknown.origin.file, [unknown]);
+  }
+  return byFile;
+});
+
+export function* unknownFate({ document, repository }: RuleContext, graph: Graph): Generator<NotChecked> {
+  const { path } = document;
+  for (const { origin, message } of [...(unknownsByFile(graph).get(path) ?? []), ...graph.unknownsOf(path)]) {
+    const line = positionsIn(repository.files.text(origin.file) ?? '')(origin.start).line + 1;
+    const place = origin.file === path ? `Line ${line}` : `${relative(repository.root, origin.file)}:${line}`;
+    yield { notChecked: `${place} was not followed. ${message}` };
+  }
+  const isEncryptedManifest = sopsFilesIn(document).length > 0 && manifestsIn(document).length > 0;
+  if (!isEncryptedManifest || graph.clusters.length === 0) return;
+  const isApplied = graph.appliersUsing(path).some(({ kind }) => kind === 'flux');
+  if (!isApplied && !graph.placementsOf(path).some(({ decryption }) => decryption === 'ksops')) {
+    yield { notChecked: 'Decryption in the cluster was not checked: no visible Flux Kustomization applies this file.' };
+  }
+}
