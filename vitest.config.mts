@@ -6,7 +6,7 @@ export default defineConfig({
     exclude: process.env.KEYLOUPE_PUBLIC_VECTORS ? [] : ['test/public/**'],
     setupFiles: ['test/support/setup.ts'],
     // Only a guard against hangs: no test asserts speed.
-    testTimeout: 600_000,
-    hookTimeout: 600_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
   },
 });

@@ -22,7 +22,13 @@ export const environments = {
 };
 
 /** Programs that come from the system, with the Debian package that has each. */
-export const systemPrograms = { chromium: 'chromium', gpg: 'gnupg', git: 'git', 'ssh-keygen': 'openssh-client' };
+export const systemPrograms = {
+  chromium: 'chromium',
+  gpg: 'gnupg',
+  git: 'git',
+  'ssh-keygen': 'openssh-client',
+  script: 'bsdutils',
+};
 
 export function findOnPath(program) {
   const names = process.platform === 'win32' ? [`${program}.exe`, `${program}.cmd`] : [program];

@@ -141,9 +141,10 @@ export class Diagnostics {
   private queueAffected(path: string): void {
     const { workspace, open } = this.session;
     const repository = workspace.repositoryOf(path);
-    // A deleted folder is reported as one path.
+    // A folder that appears or goes is reported as one path.
+    const created = repository.files.kindOf(path) === 'directory' ? repository.candidates(path) : [];
     const shown = [...this.published.keys()].filter((file) => isInside(path, file));
-    for (const file of [...repository.affectedBy(path), ...shown]) {
+    for (const file of [...repository.affectedBy(path), ...created, ...shown]) {
       if (open.has(file)) this.urgent.add(file);
       else if (this.published.has(file) || (this.inFolders(file) && repository.files.paths().has(file)))
         this.background.add(file);
