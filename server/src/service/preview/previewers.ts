@@ -1,3 +1,4 @@
+import { previewBuiltSecrets } from '../flux/preview';
 import type { Previewer } from './model';
 
-export const PREVIEWERS: readonly Previewer[] = [];
+export const PREVIEWERS: readonly Previewer[] = [previewBuiltSecrets];
