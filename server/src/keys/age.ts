@@ -1,7 +1,8 @@
 // age keys. The file format stays in age-encryption, which is loaded on first use since it is slow to start.
 import { bech32 } from '@scure/base';
-import type { AgeKey, ParsedKeys } from './key';
+import type { AgeKey, ParsedKeys, PluginIdentity } from './key';
 import { Plaintext } from './plaintext';
+import { isSshRecipient, sshRecipient } from './ssh';
 import { x25519Identity } from './x25519';
 
 const IDENTITY = /AGE-SECRET-KEY-(?:PQ-)?1[0-9A-Z]+/g;
@@ -12,13 +13,16 @@ export async function parseAgeKeys(text: string): Promise<ParsedKeys | undefined
   const words = text.replace(/^\s*#.*$/gm, '').split(/\s+/);
   if (!words.some((word) => /^(AGE-SECRET-KEY-|AGE-PLUGIN-|age1)/.test(word))) return undefined;
   const keys: AgeKey[] = [];
+  const plugins: PluginIdentity[] = [];
   const problems = new Set<string>();
   for (const word of words.filter(Boolean)) {
     const key = await parseIdentity(word);
+    const plugin = /^age-plugin-([\w.+-]+)-$/.exec(decodeBech32(word)?.prefix ?? '')?.[1];
     if (key) keys.push(key);
+    else if (plugin) plugins.push({ plugin, text: new Plaintext(word) });
     else problems.add(whyNoIdentity(word));
   }
-  return { keys, problems: [...problems] };
+  return { keys, plugins, problems: [...problems] };
 }
 
 async function parseIdentity(word: string): Promise<AgeKey | undefined> {
@@ -35,8 +39,7 @@ async function parseIdentity(word: string): Promise<AgeKey | undefined> {
 
 function whyNoIdentity(word: string): string {
   if (word.startsWith('age1')) return 'It holds a public key (age1…); the private one starts with AGE-SECRET-KEY-.';
-  if (word.startsWith('AGE-PLUGIN-')) return 'It holds an identity that needs an age plugin.';
-  const what = word.startsWith('AGE-SECRET-KEY-') ? 'a damaged key' : 'a line that is no key';
+  const what = word.startsWith('AGE-') ? 'a damaged key' : 'a line that is no key';
   return `It holds ${what}, for which sops ignores all of it.`;
 }
 
@@ -58,7 +61,9 @@ export function holdsAgeIdentity(text: string): boolean {
 
 /** Why sops would reject this as an age recipient; undefined when it would not. */
 export function ageRecipientProblem(recipient: string): string | undefined {
-  if (/^ssh-(ed25519|rsa) +AAAA[A-Za-z0-9+/]+=*(\s|$)/.test(recipient)) return undefined;
+  if (isSshRecipient(recipient)) return undefined;
+  if (/^(ssh|ecdsa|sk)-/.test(recipient))
+    return 'age takes only whole ssh-ed25519 keys, and ssh-rsa keys of 2048 bits or more.';
   if (recipient.startsWith('AGE-')) return 'This is a private key. Replace it, and list its public key (age1…) here.';
   if (/\s/.test(recipient)) return 'Separate age recipients with commas, or write them as a list.';
   const decoded = recipient.startsWith('age1') ? decodeBech32(recipient) : undefined;
@@ -67,15 +72,15 @@ export function ageRecipientProblem(recipient: string): string | undefined {
   return 'This is not a valid age recipient. Copy it again from the key file, or from `keyloupe keys`.';
 }
 
-/** True for the recipients that we can encrypt to by ourselves. */
-export function isNativeAgeRecipient(recipient: string): boolean {
-  return /^age(1pq|1tag|1tagpq)?$/.test(decodeBech32(recipient)?.prefix ?? '');
+/** The plugin that it takes to encrypt to a recipient; undefined when we can do that by ourselves. */
+export function pluginOf(recipient: string): string | undefined {
+  return /^age1(?!(?:pq|tag|tagpq)$)(.+)$/.exec(decodeBech32(recipient)?.prefix ?? '')?.[1];
 }
 
 export async function wrapWithAge(recipient: string, key: Plaintext): Promise<string> {
   const { Encrypter, armor } = await import('age-encryption');
   const encrypter = new Encrypter();
-  encrypter.addRecipient(recipient);
+  encrypter.addRecipient(recipient.startsWith('ssh-') ? await sshRecipient(recipient) : recipient);
   return armor.encode(await encrypter.encrypt(key.bytes()));
 }
 

@@ -6,3 +6,5 @@ export { parseKeys } from './parse';
 export { Plaintext } from './plaintext';
 export { rsaFingerprint } from './rsa';
 export { defaultAgeKeyFile, expandPath, type KeyOptions } from './sources';
+export type { Route } from './routes';
+export type { SearchedPlace } from './store';

@@ -6,7 +6,7 @@ export type PrivateKey = AgeKey | RsaKey;
 
 export interface AgeKey {
   readonly type: 'age';
-  /** The public half: `age1…`. */
+  /** The public half: `age1…`, or an SSH key without its comment. */
   readonly id: string;
   /** What age-encryption decrypts with. */
   readonly identity: () => Identity | string;
@@ -21,10 +21,32 @@ export interface RsaKey {
   readonly key: KeyObject;
 }
 
+/** A key, or a file of keys, under a passphrase. */
+export interface LockedKey {
+  /** An age file may hold any age identities; a PEM file is an RSA key, or an SSH key in the old format. */
+  readonly format: 'age' | 'openssh' | 'pem';
+  /** The public half as an SSH recipient, where it is known without the passphrase. */
+  readonly id?: string;
+  /** Undefined when the passphrase is wrong. Never blocks for long. */
+  open(passphrase: string): Promise<ParsedKeys | undefined>;
+}
+
+/** An identity that only `age-plugin-NAME` can use. */
+export interface PluginIdentity {
+  readonly plugin: string;
+  readonly text: Plaintext;
+}
+
 /** What one key type made of a text: its keys, and what is wrong with those that it could not use. */
 export interface ParsedKeys {
   readonly keys: readonly PrivateKey[];
   readonly problems: readonly string[];
+  readonly locked?: readonly LockedKey[];
+  readonly plugins?: readonly PluginIdentity[];
+}
+
+export function unusable(problem: string): ParsedKeys {
+  return { keys: [], problems: [problem] };
 }
 
 /** The names of the key lists in SOPS metadata. */
@@ -52,6 +74,9 @@ export interface Attempt {
   readonly reason: string;
 }
 
+/** The reason of an attempt about which there is nothing more to say. */
+export const NOT_YOURS = 'you do not have this key';
+
 export type Unwrapped =
   { readonly key: Plaintext } | { readonly key?: undefined; readonly attempts: readonly Attempt[] };
 
@@ -61,4 +86,6 @@ export interface Keys {
   unwrap(group: readonly WrappedKey[]): Promise<Unwrapped>;
   wrap(recipient: Recipient, key: Plaintext): Promise<WrappedKey>;
   privateKeys(): Promise<readonly PrivateKey[]>;
+  /** On a view that may prompt: the one that does not, for trying first. */
+  readonly quiet?: Keys;
 }

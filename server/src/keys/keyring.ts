@@ -1,43 +1,46 @@
 import type { Host } from '../host/host';
 import { UserError } from '../user-error';
-import { ageRecipientProblem, isNativeAgeRecipient, unwrapWithAge, wrapWithAge } from './age';
-import type { Attempt, Keys, ParsedKeys, PrivateKey, Recipient, Unwrapped, WrappedKey } from './key';
-import { parseKeys } from './parse';
+import { ageRecipientProblem, pluginOf, wrapWithAge } from './age';
+import { type Keys, NOT_YOURS, type PrivateKey, type Recipient, type Unwrapped, type WrappedKey } from './key';
 import type { Plaintext } from './plaintext';
-import { type KeyOptions, type KeySource, keySources } from './sources';
-
-export interface SearchedPlace extends ParsedKeys {
-  readonly place: string;
-}
-
-// Bounds the work that one file can cause when its labels match none of our keys.
-const MAX_TRIALS = 5000;
-const MAX_DATA_KEYS = 50_000;
+import { type Route, whyNotReady } from './routes';
+import type { KeyOptions } from './sources';
+import { identitiesFor, KeyStore, type SearchedPlace } from './store';
+import { Unlocker } from './unlocker';
 
 /** The user's private keys, and the data keys opened with them. All of it lives in memory only. */
 export class Keyring {
   /** For hovers and diagnostics: never prompts, starts a program or connects, and holds nothing while locked. */
   readonly ready: Keys = this.view(false);
   /** For commands that the user gave. Using it ends a lock. */
-  readonly interactive: Keys = this.view(true);
+  readonly interactive: Keys = { ...this.view(true), quiet: this.ready };
 
-  private places = new Map<string, Promise<SearchedPlace>>();
-  private readonly dataKeys = new Map<string, Plaintext>();
+  private store!: KeyStore;
+  private unlocker!: Unlocker;
+  /** Consent is no secret, so it outlasts a lock. */
+  private readonly consented = new Set<string>();
   private held = false;
 
   constructor(
     private readonly host: Host,
     private readonly options: () => KeyOptions,
-  ) {}
+  ) {
+    this.startAfresh();
+  }
 
   get locked(): boolean {
     return this.held;
   }
 
+  /** How many data keys are in memory that no ready key would open again. */
+  get borrowed(): number {
+    return this.store.borrowed;
+  }
+
   /** Drops every key from memory. Those that need no passphrase are read again when next needed. */
   forget(): void {
-    this.places.clear();
-    this.dataKeys.clear();
+    this.unlocker.end();
+    this.startAfresh();
   }
 
   /** Forgets, and reads no key again until the user asks for something that needs one. */
@@ -50,18 +53,31 @@ export class Keyring {
     this.held = false;
   }
 
-  /** Every place that was searched, in order. A place is read again only when it has changed. */
+  /** Every place that was searched, in order. */
   search(): Promise<SearchedPlace[]> {
-    if (this.held || !this.host.trusted) return Promise.resolve([]);
-    const sources = keySources(this.host, this.options());
-    const known = this.places;
-    this.places = new Map(
-      sources.map((source) => {
-        const id = `${source.place}\n${source.version}`;
-        return [id, known.get(id) ?? readPlace(source)];
-      }),
-    );
-    return Promise.all(this.places.values());
+    return this.usable ? this.store.search() : Promise.resolve([]);
+  }
+
+  /** Asks for the passphrase of every key but those in SSH's places, and returns why any stayed locked. */
+  openKeyFiles(): Promise<string[]> {
+    this.unlock();
+    return this.usable ? this.unlocker.openLocked((_, { role }) => role !== 'ssh') : Promise.resolve([]);
+  }
+
+  /** Going by the latest search: true when a group needs no unlocking, or else the ways that unlocking would try. */
+  outlook(group: readonly WrappedKey[]): true | Route[] {
+    if (!this.usable) return [];
+    if (this.store.cached(group) || group.some((wrapped) => this.holds(wrapped))) return true;
+    return this.unlocker.routes(group, this.store.latest);
+  }
+
+  private get usable(): boolean {
+    return this.host.trusted && !this.held;
+  }
+
+  private startAfresh(): void {
+    this.store = new KeyStore(this.host, this.options);
+    this.unlocker = new Unlocker(this.host, this.options, this.store, this.consented);
   }
 
   private view(asked: boolean): Keys {
@@ -70,70 +86,62 @@ export class Keyring {
       return action();
     };
     return {
-      privateKeys: () => entering(() => this.privateKeys()),
-      unwrap: (group) => entering(() => this.unwrap(group)),
-      wrap: (recipient, key) => entering(() => this.wrap(recipient, key)),
+      privateKeys: () => entering(() => this.privateKeys(asked)),
+      unwrap: (group) => entering(() => this.unwrap(group, asked)),
+      wrap: (recipient, key) => entering(() => this.wrap(recipient, key, asked)),
     };
   }
 
-  private async privateKeys(): Promise<PrivateKey[]> {
-    const keys = (await this.search()).flatMap((place) => place.keys);
-    return [...new Map(keys.map((key) => [`${key.type} ${key.id}`, key])).values()];
+  private async privateKeys(asked: boolean): Promise<PrivateKey[]> {
+    if (asked && this.usable)
+      await this.unlocker.openLocked(({ format }, { role }) => format === 'pem' && role === 'named');
+    const keys = this.usable ? await this.store.privateKeys() : [];
+    return this.usable ? keys : [];
   }
 
-  private async unwrap(group: readonly WrappedKey[]): Promise<Unwrapped> {
-    const cached = group.map(({ enc }) => this.dataKeys.get(enc)).find(Boolean);
-    if (cached) return { key: cached };
+  private async unwrap(group: readonly WrappedKey[], asked: boolean): Promise<Unwrapped> {
+    const ready = this.usable ? await this.store.unwrap(group) : undefined;
+    const unlocking = asked && !ready && this.usable ? await this.unlocker.unwrap(group) : undefined;
+    const key = ready ?? unlocking?.key;
+    if (key && this.usable) return { key };
 
-    const identities = (await this.privateKeys()).filter((key) => key.type === 'age');
-    const candidates = group.filter(({ type }) => type === 'age');
-    // `recipient` is only a label: it picks the key quickly, but sops opens a file even when it is wrong.
-    const labelled = candidates.map((wrapped) => ({ wrapped, keys: identities.filter(({ id }) => id === wrapped.id) }));
-    const trials = candidates
-      .slice(0, MAX_TRIALS / (identities.length || 1))
-      .map((wrapped) => ({ wrapped, keys: identities }));
-    for (const { wrapped, keys } of [...labelled, ...trials]) {
-      const key = await unwrapWithAge(wrapped.enc, keys);
-      if (key && !this.held) return { key: this.remember(wrapped.enc, key) };
-    }
-    const mine = new Set(identities.map(({ id }) => id));
-    return { attempts: group.map((recipient) => this.failure(recipient, mine.has(recipient.id))) };
+    const routes = this.unlocker.routes(group, this.store.latest);
+    const reason = (wrapped: WrappedKey): string => {
+      if (!this.host.trusted) return 'no key is used in Restricted Mode';
+      if (this.held) return 'the keys are locked';
+      if (wrapped.enc === '') return 'its entry holds no key';
+      if (this.holds(wrapped)) return 'you have this key, but its entry is damaged';
+      const waiting = routes.filter((route) => route.wrapped === wrapped).map(whyNotReady);
+      return [...(unlocking?.reasons.get(wrapped) ?? new Set(waiting))].join('; ') || NOT_YOURS;
+    };
+    return { attempts: group.map((recipient) => ({ recipient, reason: reason(recipient) })) };
   }
 
-  private failure(recipient: Recipient, hasKey: boolean): Attempt {
-    if (!this.host.trusted) return { recipient, reason: 'no key is used in Restricted Mode' };
-    if (this.held) return { recipient, reason: 'the keys are locked' };
-    if (recipient.type !== 'age') return { recipient, reason: 'only the sops program opens this kind of key' };
-    return { recipient, reason: hasKey ? 'you have this key, but its entry is damaged' : 'you do not have this key' };
+  private holds(wrapped: WrappedKey): boolean {
+    return this.store.latest.some(({ keys }) => identitiesFor([wrapped], keys).some(({ id }) => id === wrapped.id));
   }
 
-  private async wrap(recipient: Recipient, key: Plaintext): Promise<WrappedKey> {
-    const problem = recipient.type === 'age' ? ageRecipientProblem(recipient.id) : undefined;
+  private async wrap(recipient: Recipient, key: Plaintext, asked: boolean): Promise<WrappedKey> {
+    const { type, id } = recipient;
+    const problem = type === 'age' ? ageRecipientProblem(id) : undefined;
     if (problem) throw new UserError('bad-recipient', 'One of the age recipients cannot be used.', problem);
-    if (recipient.type !== 'age' || !isNativeAgeRecipient(recipient.id)) {
-      const message = `Keyloupe cannot encrypt a new file for ${recipient.id}.`;
-      throw new UserError('unsupported-key', message, 'Encrypt it once with sops, which has that kind of key.');
+    const { store } = this;
+    let wrapped: WrappedKey;
+    if (type === 'age' && !pluginOf(id)) {
+      const enc = await wrapWithAge(id, key);
+      wrapped = { ...recipient, enc, fields: new Map([...recipient.fields, ['enc', enc]]) };
+    } else if (asked && this.host.trusted) {
+      wrapped = await this.unlocker.wrap(recipient, key);
+    } else {
+      const message = `Encrypting for ${type} ${id} takes the sops program.`;
+      if (this.host.trusted) throw new UserError('unsupported-key', message, 'Use a command that encrypts.');
+      throw new UserError('untrusted', message, 'Trust this workspace first.');
     }
-    const enc = await wrapWithAge(recipient.id, key);
-    return { ...recipient, enc, fields: new Map([...recipient.fields, ['enc', enc]]) };
-  }
-
-  private remember(enc: string, key: Plaintext): Plaintext {
-    if (this.dataKeys.size >= MAX_DATA_KEYS) this.dataKeys.clear();
-    // A copy, since a slice of a file's text would keep the whole text alive.
-    this.dataKeys.set(Buffer.from(enc).toString(), key);
-    return key;
-  }
-}
-
-async function readPlace(source: KeySource): Promise<SearchedPlace> {
-  const { place } = source;
-  try {
-    const parsed = await Promise.all((await source.read()).map(parseKeys));
-    return { place, keys: parsed.flatMap(({ keys }) => keys), problems: parsed.flatMap(({ problems }) => problems) };
-  } catch (error) {
-    if (error instanceof UserError) return { place, keys: [], problems: [error.message] };
-    throw error;
+    // What the user has just encrypted stays readable without an Unlock.
+    if (asked) await this.search();
+    const outlook = asked ? this.outlook([wrapped]) : true;
+    if (outlook !== true && outlook.length > 0) store.borrow(wrapped, key);
+    return wrapped;
   }
 }
 

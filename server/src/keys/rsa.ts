@@ -1,6 +1,7 @@
 // RSA private keys, as the sealed-secrets controller and the opr-paas operator hold them.
 import { createHash, createPrivateKey, type KeyObject } from 'node:crypto';
 import type { ParsedKeys, RsaKey } from './key';
+import { sshPublicKey } from './ssh-wire';
 
 const PEM = /-----BEGIN ((?:RSA )?PRIVATE KEY)-----[^-]+-----END \1-----/g;
 // "-----BEGIN " in base64: a PEM file as a value of a Secret, which is how the controller's backup holds its keys.
@@ -27,16 +28,5 @@ function parsePem(block: string): RsaKey[] {
 
 /** As `ssh-keygen -l` and the sealed-secrets controller print it; the same for both halves of a pair. */
 export function rsaFingerprint(key: KeyObject): string {
-  const { e = '', n = '' } = key.export({ format: 'jwk' });
-  const integer = (encoded: string): Buffer => {
-    const bytes = Buffer.from(encoded, 'base64url');
-    return (bytes[0] ?? 0) >= 0x80 ? Buffer.concat([Buffer.of(0), bytes]) : bytes;
-  };
-  const hash = createHash('sha256');
-  for (const field of [Buffer.from('ssh-rsa'), integer(e), integer(n)]) {
-    const length = Buffer.alloc(4);
-    length.writeUInt32BE(field.length);
-    hash.update(length).update(field);
-  }
-  return `SHA256:${hash.digest('base64').replace(/=+$/, '')}`;
+  return `SHA256:${createHash('sha256').update(sshPublicKey(key)).digest('base64').replace(/=+$/, '')}`;
 }

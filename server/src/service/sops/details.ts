@@ -1,12 +1,12 @@
 // What hovers and lenses say about a SOPS file.
 import { type Document, entriesOf } from '../../document';
-import { defaultAgeKeyFile, type Recipient } from '../../keys';
+import { defaultAgeKeyFile, type Recipient, type Route } from '../../keys';
 import type { ProtectedValue, Revealed } from '../../schemes/scheme';
 import { isPending, type SopsFile, sopsFilesIn } from '../../schemes/sops';
 import { countOf, listOf, type Offer } from '../action';
 import type { Details } from '../scheme-actions';
 import type { Workspace } from '../workspace';
-import { fileOf } from './unlock';
+import { fileOf, unlockRoutes } from './unlock';
 
 export function whoCanOpen(workspace: Workspace, { document, metadata }: SopsFile): string {
   const config = workspace.repositoryOf(document.path).config(document.path);
@@ -32,10 +32,17 @@ export function sopsDetails(
   if (failure.kind === 'damaged') return Promise.resolve({ facts: [], offers: [offer('Change', 'setValue')] });
 
   const { host, keyring } = workspace;
-  const who = whoCanOpen(workspace, fileOf(document, root));
+  const file = fileOf(document, root);
+  const who = whoCanOpen(workspace, file);
   if (!host.trusted) return Promise.resolve({ facts: [who, 'Trust this workspace to use your keys.'] });
   if (keyring.locked)
     return Promise.resolve({ facts: [who, 'Your keys are locked.'], offers: [offer('Unlock', 'unlock')] });
+  const steps = [...new Set(unlockRoutes(workspace, file).map(describeRoute))];
+  if (steps.length > 0)
+    return Promise.resolve({
+      facts: [who, `Unlock ${steps.slice(0, 3).join(', or ')}.`],
+      offers: [offer('Unlock', 'unlock'), offer('Show Keys', 'showKeys')],
+    });
   const advice = `None of your keys opens it. Import one, or put it in ${defaultAgeKeyFile(host)} on ${host.machine}.`;
   return Promise.resolve({
     facts: [who, advice],
@@ -43,12 +50,25 @@ export function sopsDetails(
   });
 }
 
-export function sopsLenses(_: Workspace, document: Document): Offer[] {
-  return sopsFilesIn(document).flatMap(({ blocks, leaves }) =>
-    blocks.flatMap(({ root, heading }, index): Offer[] => {
+function describeRoute(route: Route): string {
+  switch (route.by) {
+    case 'passphrase':
+      return `asks for the passphrase of ${route.place.place}`;
+    case 'command':
+      return `runs ${route.command.variable}`;
+    case 'sops':
+      return 'has the sops program open its data key';
+  }
+}
+
+export function sopsLenses(workspace: Workspace, document: Document): Offer[] {
+  return sopsFilesIn(document).flatMap((file) =>
+    file.blocks.flatMap(({ root, heading }, index): Offer[] => {
       const span = entriesOf(document.roots[root])[0]?.key.span ?? heading;
-      const pending = index === 0 ? leaves.filter(isPending).length : 0;
+      const pending = index === 0 ? file.leaves.filter(isPending).length : 0;
+      const locked = index === 0 && (workspace.keyring.locked || unlockRoutes(workspace, file).length > 0);
       return [
+        ...(locked ? [{ title: 'Unlock', command: 'unlock', span }] : []),
         ...(pending > 0 ? [{ title: `Encrypt ${countOf(pending, 'clear value')}`, command: 'encryptFile', span }] : []),
         ...(index === 0 ? [{ title: 'Decrypt preview', command: 'decryptPreview', span }] : []),
         ...(document.format === 'binary' ? [] : [{ title: 'Add value', command: 'setValue', argument: 'new', span }]),

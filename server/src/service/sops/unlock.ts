@@ -1,6 +1,6 @@
 // Opening a SOPS file for an action, or saying why that cannot be done.
 import { type Document, formatPath } from '../../document';
-import { defaultAgeKeyFile, type Keys } from '../../keys';
+import { defaultAgeKeyFile, type Keys, NOT_YOURS, type Route } from '../../keys';
 import { basename } from '../../paths';
 import {
   isPending,
@@ -40,11 +40,35 @@ export async function unlock(workspace: Workspace, file: SopsFile, keys: Keys): 
     problems.map((text) => `\n  ${place}: ${text}`),
   );
   const message = `None of your keys opens ${basename(path)}.${need}${tried.join('')}${broken.join('')}`;
-  const { host } = workspace;
-  const hint = host.trusted
-    ? `Put your key in ${defaultAgeKeyFile(host)} on ${host.machine}. \`keyloupe keys\` and Show Keys list every place searched.`
-    : 'Trust this workspace first.';
-  throw new UserError('no-key', message, hint);
+  throw new UserError('no-key', message, nextStep(workspace, file, keys));
+}
+
+function nextStep(workspace: Workspace, file: SopsFile, keys: Keys): string {
+  const { host, keyring } = workspace;
+  if (!host.trusted) return 'Trust this workspace first.';
+  const unlockable = unlockRoutes(workspace, file).length > 0;
+  if (keys === keyring.ready && (unlockable || keyring.locked)) return 'Run Keyloupe: Unlock Keys on the file.';
+  const where = '`keyloupe keys` and Show Keys list every place searched.';
+  if (unlockable) return `Mend one of these, and try again. ${where}`;
+  return `Put your key in ${defaultAgeKeyFile(host)} on ${host.machine}. ${where}`;
+}
+
+/** What an Unlock would try. Empty when the file needs none, or when none could open it. */
+export function unlockRoutes({ keyring }: Workspace, { metadata: { groups, threshold } }: SopsFile): Route[] {
+  const outlooks = groups.map((group) => keyring.outlook(group));
+  const open = outlooks.filter((outlook) => outlook === true).length;
+  const closed = outlooks.filter((outlook) => outlook !== true).filter((routes) => routes.length > 0);
+  return open < threshold && open + closed.length >= threshold ? closed.flat() : [];
+}
+
+/** For a check's report: why a document's values stayed closed. */
+export async function whyClosed(document: Document, keys: Keys): Promise<string> {
+  const reasons = new Set<string>();
+  for (const file of sopsFilesIn(document)) {
+    const opening = await openFile(file, keys);
+    for (const { reason } of opening.open ? [] : opening.attempts) if (reason !== NOT_YOURS) reasons.add(reason);
+  }
+  return [...reasons].join('; ') || 'none of your keys opens them';
 }
 
 /** The file of a document that is about to be changed. */
