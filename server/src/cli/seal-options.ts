@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { SCOPES } from '../schemes/sealed';
 
-/** The flags of the commands that seal. Their values are among the service's WriteOptions. */
+/** The flags of the commands that seal. Their values are the service's SealOptions. */
 export function withSealOptions(command: Command): Command {
   return command
     .option('--cert <file>', "seal with this certificate of the SealedSecrets controller's")

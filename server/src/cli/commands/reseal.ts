@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { nameOf } from '../../schemes/manifest';
-import type { WriteOptions } from '../../service';
+import type { SealOptions } from '../../service/sealed/options';
 import { reseal as resealFile } from '../../service/sealed/reseal';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
 import { docOption, keyOption, withExamples } from '../options';
@@ -13,7 +13,7 @@ export function reseal(program: Command): void {
     .argument('<file>')
     .addOption(docOption())
     .addOption(keyOption())
-    .action(async (file: string, { doc, ...flags }: KeyFlags & WriteOptions & { doc?: string }) => {
+    .action(async (file: string, { doc, ...flags }: KeyFlags & SealOptions & { doc?: string }) => {
       const outcome = await resealFile(
         openWorkspace(flags),
         absolute(file),

@@ -10,4 +10,15 @@ import { rule as templateShadow } from './sealed-template-shadow';
 import { rule as certificateExpiry } from './certificate-expiry';
 import type { Rule } from '../rule';
 
-export const SEALED_RULES: readonly Rule[] = [ malformed, undecryptable, scopeAnnotation, identityChanged, templateStringData, templateBase64, templateSyntax, templateUnknownKey, templateShadow, certificateExpiry,];
+export const SEALED_RULES: readonly Rule[] = [
+  malformed,
+  undecryptable,
+  scopeAnnotation,
+  identityChanged,
+  templateStringData,
+  templateBase64,
+  templateSyntax,
+  templateUnknownKey,
+  templateShadow,
+  certificateExpiry,
+];

@@ -71,7 +71,9 @@ function* throughOverlays(
   destinations: readonly Destination[],
 ): Iterable<Report> {
   // An overlay may bring ciphertexts of its own.
-  const reached = destinations.filter(({ node, placement }) => placement && heldBy(readSealedSecret(node), secret).length > 0);
+  const reached = destinations.filter(
+    ({ node, placement }) => placement && heldBy(readSealedSecret(node), secret).length > 0,
+  );
   const claimed = claimedBinding(secret, reached);
   for (const destination of distinctBindings(reached)) {
     const values = heldBy(readSealedSecret(destination.node), secret);
@@ -83,11 +85,15 @@ function* throughOverlays(
     const object = destination.placement?.object;
     if (!wrong || !field || !object) continue;
     const origin = originAt(object.value, 'metadata', field === 'scope' ? 'annotations' : field);
-    const cause = object.trail.findLast(({ wrote }) => wrote.some((path) => path[0] === 'metadata' && path[1] === field))?.origin ?? origin;
+    const cause =
+      object.trail.findLast(({ wrote }) => wrote.some((path) => path[0] === 'metadata' && path[1] === field))?.origin ??
+      origin;
     yield {
       span: spanOf(secret, field),
       message: `${relative(repository.root, cause.file)} applies this as ${describeBinding(destination)}, where values sealed for ${describeBinding(wrong)} do not open. Reseal them for the final name, or for a wider scope.`,
-      related: [{ path: cause.file, span: { start: cause.start, end: cause.end }, message: `The ${field} is set here.` }],
+      related: [
+        { path: cause.file, span: { start: cause.start, end: cause.end }, message: `The ${field} is set here.` },
+      ],
       fixes: [RESEAL],
     };
   }
@@ -121,6 +127,7 @@ function heldBy(other: SealedSecret, secret: SealedEnvelope): SealedValue[] {
 
 function spanOf({ node, binding }: SealedEnvelope, field: 'scope' | 'name' | 'namespace'): Span {
   const metadata = nodeAt(node, 'metadata');
-  const own = field === 'scope' ? nodeAt(metadata, 'annotations', scopeAnnotation(binding.scope)) : nodeAt(metadata, field);
+  const own =
+    field === 'scope' ? nodeAt(metadata, 'annotations', scopeAnnotation(binding.scope)) : nodeAt(metadata, field);
   return (own ?? nodeAt(metadata, 'name') ?? entryOf(node, 'kind')?.value ?? node).span;
 }

@@ -16,7 +16,9 @@ A null entry does not hide a key. The API server drops it or rejects it, dependi
     for (const { root, templates, sealed } of sealedSecretsOf(context)) {
       for (const { key, keySpan: span, text } of templates) {
         const removal = () =>
-          rewriteFix('Remove it from template.data', document, () => withoutLast(document, { root, path: [...TEMPLATE_DATA, key] }));
+          rewriteFix('Remove it from template.data', document, () =>
+            withoutLast(document, { root, path: [...TEMPLATE_DATA, key] }),
+          );
         if (text === undefined) {
           // In a patch, null is how an entry is removed.
           if (destinationsIn(context, root).some(({ placement }) => placement?.role.endsWith('patch'))) continue;

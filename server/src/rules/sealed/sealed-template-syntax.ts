@@ -41,7 +41,10 @@ function checkTemplate(
   const report = ({ kind, message, span }: Problem, verb: string): Report | NotChecked =>
     kind === 'limit'
       ? { notChecked: `The template ${item.key} was not checked: ${message}` }
-      : { span: new TemplateSource(document.text, item.scalar).toFile(span), message: `${item.key} ${verb}: ${message}` };
+      : {
+          span: new TemplateSource(document.text, item.scalar).toFile(span),
+          message: `${item.key} ${verb}: ${message}`,
+        };
 
   const parsed = parseTemplate(item, version);
   if (!parsed.ok) {
@@ -72,7 +75,10 @@ function explained(
   const source = new TemplateSource(document.text, scalar);
   const field = [...scalar.value.matchAll(/(?<=[\s({|=])\$?\.(\w[\w.-]*\w)/g)]
     .map((match) => ({ key: match[1] ?? '', start: match.index, end: match.index + match[0].length }))
-    .find(({ key, start, end }) => start <= span.end && span.start <= end && /^\d|-/.test(key) && (keys.includes(key) || !/^\d+$/.test(key)));
+    .find(
+      ({ key, start, end }) =>
+        start <= span.end && span.start <= end && /^\d|-/.test(key) && (keys.includes(key) || !/^\d+$/.test(key)),
+    );
   if (field && !unknownFunction) {
     const edit = source.replace(field, referenceTo(field.key, scalar.value, field));
     return {

@@ -55,7 +55,12 @@ function report(
   keys: readonly string[],
 ): Report {
   const written = [key, ...rest].join('.');
-  const meant = keys.includes(written) ? written : nearMiss(written, keys.filter((one) => one !== item.key));
+  const meant = keys.includes(written)
+    ? written
+    : nearMiss(
+        written,
+        keys.filter((one) => one !== item.key),
+      );
   const result = form === 'field' ? '<no value>' : 'nothing';
   const has = (items: readonly Item[]): boolean => items.some((one) => one.key === key);
   const advice = (): string => {
@@ -65,7 +70,10 @@ function report(
     return meant ? `Did you mean ${meant}?` : 'Add it to encryptedData, or give it a default.';
   };
   const edit =
-    meant && (form === 'index' ? source.replace(keySpan, meant) : source.replace(span, referenceTo(meant, item.scalar.value, span)));
+    meant &&
+    (form === 'index'
+      ? source.replace(keySpan, meant)
+      : source.replace(span, referenceTo(meant, item.scalar.value, span)));
   const title = meant === written ? 'Use index' : `Change it to ${meant}`;
   const add = { title: `Seal a value for ${key}`, action: 'addSealedValue', argument: key };
   const canAdd = !edit && rest.length === 0 && !has(secret.templates);

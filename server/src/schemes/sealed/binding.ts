@@ -46,7 +46,9 @@ export function labelOf(binding: Binding): string | undefined {
 /** What certainly keeps a value sealed for one from opening under the other. */
 export function conflictBetween(a: Binding, b: Binding): 'scope' | BoundField | undefined {
   if (a.scope !== b.scope) return 'scope';
-  return boundFields(a.scope).find((field) => a[field] !== undefined && b[field] !== undefined && a[field] !== b[field]);
+  return boundFields(a.scope).find(
+    (field) => a[field] !== undefined && b[field] !== undefined && a[field] !== b[field],
+  );
 }
 
 /** Completes "sealed for …". */

@@ -53,7 +53,8 @@ export function valuesOfSecret(secret: Node | undefined): Map<string, Plaintext>
       const typed = typeOf(scalar);
       const text = typed.type === 'binary' ? typed.value.toString('latin1') : (textAt(scalar) ?? '');
       const bytes = field === 'data' ? decodeBase64(text) : typed.type === 'binary' ? typed.value : text;
-      if (bytes === undefined) throw unsealable(`data.${key.value} is not base64; plain text belongs under stringData.`);
+      if (bytes === undefined)
+        throw unsealable(`data.${key.value} is not base64; plain text belongs under stringData.`);
       values.set(requireSecretKey(key.value), new Plaintext(bytes));
     }
   }
@@ -80,7 +81,8 @@ export function convertSecret(
   if (kept) {
     const edits = [...staying].flatMap((key) => setValue(next, at(kept, key), ciphertexts.get(key) ?? ''));
     next = nestUnderSpec(edited(next, edits), root, kept);
-    for (const [key, text] of ciphertexts) if (!staying.has(key)) next = withValue(next, at(...ENCRYPTED_DATA, key), text);
+    for (const [key, text] of ciphertexts)
+      if (!staying.has(key)) next = withValue(next, at(...ENCRYPTED_DATA, key), text);
   } else {
     next = withValue(next, at(...ENCRYPTED_DATA), ciphertexts);
   }

@@ -89,7 +89,10 @@ class Search {
     const opening = { plaintext, binding, keyId };
     const [wanted = this.secret.binding] = expected;
     if (expected.some((one) => !conflictBetween(one, binding))) return { plaintext, opening };
-    return { ...damaged(`${key} was sealed for ${describeBinding(binding)}, not ${describeBinding(wanted)}.`), opening };
+    return {
+      ...damaged(`${key} was sealed for ${describeBinding(binding)}, not ${describeBinding(wanted)}.`),
+      opening,
+    };
   }
 
   /** Whether any value opens under any guess. If none does, the file is taken to be another cluster's. */

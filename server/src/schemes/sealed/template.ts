@@ -1,5 +1,13 @@
 // `spec.template.data`, as each version of the controller renders it.
-import { type Context, controllerDialect, type Hidden, parse, type Parsed, render, type Rendered } from '../../gotemplate';
+import {
+  type Context,
+  controllerDialect,
+  type Hidden,
+  parse,
+  type Parsed,
+  render,
+  type Rendered,
+} from '../../gotemplate';
 import type { Plaintext } from '../../keys';
 import { plaintextLength } from './ciphertext';
 import type { Item, SealedSecret } from './resource';
@@ -25,7 +33,10 @@ export function templateContext(
     if (text !== undefined) context.set(key, Buffer.from(text));
   }
   for (const { key, ciphertext } of sealed) {
-    context.set(key, plaintexts.get(key)?.bytes() ?? { hidden: true, length: ciphertext && plaintextLength(ciphertext) });
+    context.set(
+      key,
+      plaintexts.get(key)?.bytes() ?? { hidden: true, length: ciphertext && plaintextLength(ciphertext) },
+    );
   }
   return context;
 }

@@ -7,8 +7,9 @@ import { createFile, editFile, type FileChange, PROJECT_CONFIG_NAME } from '../.
 import { certificateIn, configuredCertificatePath } from '../../repository/sealed-secrets';
 import { type Certificate, describeCertificate, readCertificate, requireUnexpired } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
-import { askText, choose, type Outcome, type Target, type WriteOptions } from '../action';
+import { askText, choose, type Outcome, type Target } from '../action';
 import type { Workspace } from '../workspace';
+import type { SealOptions } from './options';
 import { attempt } from './attempt';
 
 const CERT_VARIABLE = 'SEALED_SECRETS_CERT';
@@ -26,7 +27,11 @@ export interface ChosenCertificate extends Outcome {
 /** A file that the user named, anywhere on their machine. */
 export function loadCertificate(workspace: Workspace, named: string): Certificate {
   if (/^\w+:\/\//.test(named))
-    throw new UserError('no-certificate', 'Keyloupe takes no certificate from a URL.', 'Download it, and name the file.');
+    throw new UserError(
+      'no-certificate',
+      'Keyloupe takes no certificate from a URL.',
+      'Download it, and name the file.',
+    );
   const base = workspace.folders[0] ?? workspace.host.homeDirectory;
   const path = expandPath(workspace.host, base, named);
   const bytes = workspace.host.readFile(path);
@@ -56,7 +61,7 @@ function outsideCertificate(workspace: Workspace, path: string): string | undefi
 export async function certificateFor(
   workspace: Workspace,
   path: string,
-  options: WriteOptions,
+  options: SealOptions,
 ): Promise<ChosenCertificate> {
   const known = knownCertificate(workspace, path, options.cert);
   if (!known) return pickCertificate(workspace, path);

@@ -30,7 +30,8 @@ export function sealedDetails(
   if (revealed.failure?.kind === 'damaged')
     return { facts: [], offers: [...(opening ? [offer('Reseal', 'reseal')] : []), offer('Change', 'setValue')] };
   const move = offer('Move to template.data', 'moveValue');
-  if (opening) return { facts: [`Sealed for ${describeBinding(opening.binding)} with ${opening.keyId}.`], offers: [move] };
+  if (opening)
+    return { facts: [`Sealed for ${describeBinding(opening.binding)} with ${opening.keyId}.`], offers: [move] };
 
   const { host, keyring } = workspace;
   const { ciphertext } =
@@ -40,7 +41,8 @@ export function sealedDetails(
   const destinations = distinctBindings(destinationsOf(workspace.repositoryOf(document.path), document, root));
   const certificate = attempt(() => knownCertificate(workspace, document.path));
   const facts = [
-    ciphertext && `${countOf(plaintextLength(ciphertext), 'byte')}, sealed with a ${ciphertext.block.length * 8}-bit key.`,
+    ciphertext &&
+      `${countOf(plaintextLength(ciphertext), 'byte')}, sealed with a ${ciphertext.block.length * 8}-bit key.`,
     `It opens only if it was sealed for ${listOf(destinations.map(describeBinding))}.`,
     keyring.locked ? 'Your keys are locked.' : "Reading it takes the controller's private key.",
     certificate && `New values are sealed with ${describeCertificate(certificate, host.now())}.`,
@@ -56,9 +58,13 @@ export function sealedLenses(workspace: Workspace, document: Document): Offer[] 
     : 'Choose certificate';
   return sealedEnvelopes(workspace, document).flatMap(({ node, sealed }) => {
     const span = entriesOf(node)[0]?.key.span ?? node.span;
-    const clear = sealed.filter(({ ciphertext, text = '' }) => !ciphertext && !resemblesCiphertext(text) && !isSubstituted(text));
+    const clear = sealed.filter(
+      ({ ciphertext, text = '' }) => !ciphertext && !resemblesCiphertext(text) && !isSubstituted(text),
+    );
     return [
-      ...(clear.length > 0 ? [{ title: `Seal ${countOf(clear.length, 'clear value')}`, command: 'encryptFile', span }] : []),
+      ...(clear.length > 0
+        ? [{ title: `Seal ${countOf(clear.length, 'clear value')}`, command: 'encryptFile', span }]
+        : []),
       { title: 'Preview Secret', command: 'templatePreview', span },
       { title: 'Add value', command: 'setValue', argument: 'new', span },
       { title, command: 'chooseCertificate', span },

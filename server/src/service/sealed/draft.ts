@@ -14,8 +14,9 @@ import {
   withValue,
 } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
-import { choose, listOf, type Outcome, type WriteOptions } from '../action';
+import { choose, listOf, type Outcome } from '../action';
 import type { Workspace } from '../workspace';
+import type { SealOptions } from './options';
 import { certificateFor, type ChosenCertificate } from './certificates';
 import { identityFor } from './identity';
 
@@ -30,7 +31,7 @@ export class Draft {
   constructor(
     private readonly workspace: Workspace,
     private readonly original: Document,
-    private readonly options: WriteOptions,
+    private readonly options: SealOptions,
   ) {
     this.document = original;
   }
@@ -82,7 +83,10 @@ export class Draft {
 
   outcome(): Outcome {
     const own = this.document.text === this.original.text ? [] : [changeBetween(this.original, this.document)];
-    return { changes: [...own, ...(this.chosen?.changes ?? [])], notes: [...this.notes, ...(this.chosen?.notes ?? [])] };
+    return {
+      changes: [...own, ...(this.chosen?.changes ?? [])],
+      notes: [...this.notes, ...(this.chosen?.notes ?? [])],
+    };
   }
 
   private async certificate(): Promise<ChosenCertificate['certificate']> {
@@ -94,7 +98,8 @@ export class Draft {
     const label = labelOf(binding);
     if (label === undefined) throw new Error('A binding must be complete before it seals.');
     const used = describeCertificate(certificate, this.workspace.host.now());
-    if (values.size > 0) this.notes.push(`Sealed ${listOf([...values.keys()])} for ${describeBinding(binding)} with ${used}.`);
+    if (values.size > 0)
+      this.notes.push(`Sealed ${listOf([...values.keys()])} for ${describeBinding(binding)} with ${used}.`);
     return new Map([...values].map(([key, value]) => [key, seal(value, certificate.publicKey, label)]));
   }
 }

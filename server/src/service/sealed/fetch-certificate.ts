@@ -34,7 +34,9 @@ export async function fetchCertificate(workspace: Workspace, target: Target): Pr
   const configured = target.argument
     ? resolve(repository.root, target.argument)
     : configuredCertificatePath(repository, target.path);
-  const suggestion = configured ? relative(repository.root, configured) : `certs/${context.replace(/[^\w.-]+/g, '-')}.pem`;
+  const suggestion = configured
+    ? relative(repository.root, configured)
+    : `certs/${context.replace(/[^\w.-]+/g, '-')}.pem`;
   const message = `Save the certificate ${certificate.fingerprint} as`;
   const file = resolve(repository.root, await askText(workspace, { message, unattended }, suggestion));
   const source = relative(repository.root, file);
@@ -51,7 +53,9 @@ export async function fetchCertificate(workspace: Workspace, target: Target): Pr
     : createFile(file, certificate.pem);
   const remembered = forSecrets ? rememberCertificate(workspace, target.path, file) : { changes: [] };
   const described = describeCertificate({ ...certificate, source }, host.now());
-  const note = isSame ? `${described} is current.` : `Saved ${described}${old ? `, in the place of ${old.fingerprint}` : ''}.`;
+  const note = isSame
+    ? `${described} is current.`
+    : `Saved ${described}${old ? `, in the place of ${old.fingerprint}` : ''}.`;
   return { changes: [...(isSame ? [] : [saved]), ...remembered.changes], notes: [note, ...(remembered.notes ?? [])] };
 }
 
@@ -59,7 +63,8 @@ export async function fetchCertificate(workspace: Workspace, target: Target): Pr
 async function chooseContext(workspace: Workspace): Promise<string> {
   const listed = await kubectl(workspace, ['config', 'get-contexts', '--output=name']);
   const contexts = (listed.output ?? '').split(/\r?\n/).filter(Boolean);
-  if (contexts.length === 0) throw new UserError('no-cluster', 'kubectl has no context.', 'Log in to the cluster first.');
+  if (contexts.length === 0)
+    throw new UserError('no-cluster', 'kubectl has no context.', 'Log in to the cluster first.');
   return choose(workspace, { message: 'Fetch the sealing certificate from which context?', unattended }, contexts);
 }
 
@@ -84,7 +89,9 @@ async function download(workspace: Workspace, context: string): Promise<Certific
     return readCertificate(fetched.output, `The answer of ${service}`);
   };
 
-  const [namespace, name] = ['NAMESPACE', 'NAME'].map((part) => workspace.host.environment(`SEALED_SECRETS_CONTROLLER_${part}`));
+  const [namespace, name] = ['NAMESPACE', 'NAME'].map((part) =>
+    workspace.host.environment(`SEALED_SECRETS_CONTROLLER_${part}`),
+  );
   const named = (namespace || name) && `${namespace || 'kube-system'}/${name || 'sealed-secrets-controller'}`;
   for (const service of named ? [named] : USUAL_SERVICES) {
     const certificate = await from(service, false);

@@ -11,8 +11,9 @@ import {
   type Scope,
 } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
-import { askText, choose, listOf, type WriteOptions } from '../action';
+import { askText, choose, listOf } from '../action';
 import type { Workspace } from '../workspace';
+import type { SealOptions } from './options';
 
 const VALID = {
   name: /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/,
@@ -31,7 +32,7 @@ export async function identityFor(
   workspace: Workspace,
   document: Document,
   root: number,
-  options: WriteOptions,
+  options: SealOptions,
   scope?: Scope,
 ): Promise<Identity> {
   const node = document.roots[root];
@@ -56,7 +57,7 @@ async function chooseDestination(
   workspace: Workspace,
   name: string,
   all: readonly Destination[],
-  options: WriteOptions,
+  options: SealOptions,
 ): Promise<Destination> {
   const fitsFlags = (one: Destination): boolean =>
     boundFields(one.scope).every((field) => !options[field] || !one[field] || one[field] === options[field]);
@@ -64,7 +65,11 @@ async function chooseDestination(
   const [first, second] = choices.values();
   const list = listOf(distinctBindings(all).map(describeBinding));
   if (!first)
-    throw new UserError('usage', `${name} is applied as ${list}.`, 'Leave --name and --namespace out, or correct them.');
+    throw new UserError(
+      'usage',
+      `${name} is applied as ${list}.`,
+      'Leave --name and --namespace out, or correct them.',
+    );
   if (!second) return first;
   const question = {
     message: `${name} is applied as ${list}, and a value opens for only one. Which is it for?`,

@@ -7,6 +7,7 @@ import { chooseCertificate, namesCertificate } from './certificates';
 import { sealedDetails, sealedLenses } from './details';
 import { fetchCertificate } from './fetch-certificate';
 import { moveValue } from './move';
+import type { SealOptions } from './options';
 import { changeScope, resealAt } from './reseal';
 import { addSealedValue, renameSealed, sealClearValues, setSealed, unsetSealed } from './seal';
 import { sealedEnvelopes, usesSealedSecrets } from './surroundings';
@@ -17,7 +18,7 @@ export const sealedActions: SchemeActions = {
   name: 'SealedSecret',
   envelopes: sealedEnvelopes,
 
-  claim(workspace, { path, roots }, options) {
+  claim(workspace, { path, roots }, options: SealOptions) {
     if (options.cert ?? options.scope) return 'asked';
     if (!roots.some(isSecret)) return undefined;
     if (namesCertificate(workspace, path)) return 'configured';

@@ -16,8 +16,9 @@ import {
   withScope,
 } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
-import { askSecret, choose, type Outcome, type Target, type WriteOptions } from '../action';
+import { askSecret, choose, type Outcome, type Target } from '../action';
 import type { Workspace } from '../workspace';
+import type { SealOptions } from './options';
 import { Draft } from './draft';
 import { sealedEnvelopes } from './surroundings';
 
@@ -75,7 +76,7 @@ export async function resealDocument(
 export async function reseal(
   workspace: Workspace,
   path: string,
-  options: WriteOptions,
+  options: SealOptions,
   isWanted: (envelope: SealedEnvelope) => boolean = () => true,
 ): Promise<Outcome> {
   const document = workspace.document(path);
@@ -101,7 +102,9 @@ export async function reseal(
     draft.document = withNotedBinding(draft.document, root, binding);
   }
   const outcome = draft.outcome();
-  return outcome.changes.length > 0 ? outcome : { changes: [], notes: ['Every value is already sealed for this name.'] };
+  return outcome.changes.length > 0
+    ? outcome
+    : { changes: [], notes: ['Every value is already sealed for this name.'] };
 }
 
 async function askAgain(workspace: Workspace, draft: Draft, key: string): Promise<Plaintext> {
@@ -114,7 +117,11 @@ async function askAgain(workspace: Workspace, draft: Draft, key: string): Promis
 }
 
 /** For the SealedSecret under the cursor, or with no cursor all of them. */
-export function resealAt(workspace: Workspace, { path, spans: [span] }: Target, options: WriteOptions = {}): Promise<Outcome> {
+export function resealAt(
+  workspace: Workspace,
+  { path, spans: [span] }: Target,
+  options: SealOptions = {},
+): Promise<Outcome> {
   const document = workspace.document(path);
   return reseal(workspace, path, options, ({ root }) => !span || root === rootAt(document, span.start));
 }

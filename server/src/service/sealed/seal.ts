@@ -36,9 +36,10 @@ import {
 } from '../../schemes/sealed';
 import { isSubstituted } from '../../schemes/secret-content';
 import { UserError } from '../../user-error';
-import { askSecret, type Outcome, type Target, type WriteOptions } from '../action';
+import { askSecret, type Outcome, type Target } from '../action';
 import { selectedLeaves } from '../selection';
 import type { Workspace } from '../workspace';
+import type { SealOptions } from './options';
 import { isSopsContent } from './surroundings';
 import { Draft, type Values } from './draft';
 
@@ -47,7 +48,7 @@ export async function sealClearValues(
   workspace: Workspace,
   document: Document,
   selection: readonly Span[] | undefined,
-  options: WriteOptions,
+  options: SealOptions,
 ): Promise<Outcome> {
   const draft = new Draft(workspace, document, options);
   const leaves = selection && selectedLeaves(document, selection);
@@ -65,7 +66,7 @@ export async function sealClearValues(
   throw new UserError('nothing-to-encrypt', 'There is nothing to seal here.', hint);
 }
 
-async function sealSecret(draft: Draft, root: number, values: Values, options: WriteOptions): Promise<void> {
+async function sealSecret(draft: Draft, root: number, values: Values, options: SealOptions): Promise<void> {
   const binding = await draft.bind(root, options.scope);
   await draft.convert(root, binding, await draft.confirmEndings(values));
 }
@@ -74,10 +75,9 @@ async function sealWithin(
   draft: Draft,
   secret: Placed,
   paths: readonly Path[] | undefined,
-  options: WriteOptions,
+  options: SealOptions,
 ): Promise<void> {
-  const isSelected = (map: Path, { key }: Item): boolean =>
-    paths?.some((path) => keyUnder(map, path) === key) ?? false;
+  const isSelected = (map: Path, { key }: Item): boolean => paths?.some((path) => keyUnder(map, path) === key) ?? false;
   const values = new Map<string, Plaintext>();
   for (const item of secret.sealed) {
     const { key, text = '', ciphertext } = item;
@@ -114,7 +114,7 @@ function fixedOutput(item: Item): Plaintext {
   throw new UserError('unsealable', message, 'Seal its secret part under a key of its own, and refer to that.');
 }
 
-async function sealInto(draft: Draft, secret: Placed, values: Values, options: WriteOptions): Promise<void> {
+async function sealInto(draft: Draft, secret: Placed, values: Values, options: SealOptions): Promise<void> {
   const { root } = secret;
   [...values.keys()].forEach(requireSecretKey);
   requireSameScope(secret, values, options);
@@ -125,8 +125,9 @@ async function sealInto(draft: Draft, secret: Placed, values: Values, options: W
 }
 
 /** A new scope would break the values that stay. */
-function requireSameScope({ binding, sealed }: Placed, replaced: Values, { scope }: WriteOptions): void {
-  if (!scope || scope === binding.scope || sealed.every(({ key, ciphertext }) => !ciphertext || replaced.has(key))) return;
+function requireSameScope({ binding, sealed }: Placed, replaced: Values, { scope }: SealOptions): void {
+  if (!scope || scope === binding.scope || sealed.every(({ key, ciphertext }) => !ciphertext || replaced.has(key)))
+    return;
   const message = `This SealedSecret is ${binding.scope}, and all its values share one scope.`;
   throw new UserError('usage', message, `Leave --scope out, or change it with \`keyloupe reseal --scope ${scope}\`.`);
 }
@@ -136,7 +137,7 @@ export async function setSealed(
   document: Document,
   { root, path }: Address,
   value: Plaintext,
-  options: WriteOptions,
+  options: SealOptions,
 ): Promise<Outcome> {
   const draft = new Draft(workspace, document, options);
   const node = document.roots[root];
@@ -160,7 +161,10 @@ export async function setSealed(
 /** For the key that a template reads and does not have. */
 export async function addSealedValue(workspace: Workspace, { path, spans, argument = '' }: Target): Promise<Outcome> {
   const document = workspace.document(path);
-  const address = { root: rootAt(document, spans[0]?.start ?? 0), path: [...ENCRYPTED_DATA, requireSecretKey(argument)] };
+  const address = {
+    root: rootAt(document, spans[0]?.start ?? 0),
+    path: [...ENCRYPTED_DATA, requireSecretKey(argument)],
+  };
   const value = await askSecret(workspace, { message: `Value for ${argument}`, unattended: 'Use `keyloupe set`.' });
   return setSealed(workspace, document, address, new Plaintext(value), {});
 }
@@ -186,7 +190,9 @@ function renameReferences({ text }: Document, item: Item, old: string, name: str
   return (parsed.ok ? keyReferences(parsed.template) : [])
     .filter(({ key, rest }) => key === old && rest.length === 0)
     .map(({ form, span, keySpan }) =>
-      form === 'index' ? source.replace(keySpan, name) : source.replace(span, referenceTo(name, item.scalar.value, span)),
+      form === 'index'
+        ? source.replace(keySpan, name)
+        : source.replace(span, referenceTo(name, item.scalar.value, span)),
     );
 }
 

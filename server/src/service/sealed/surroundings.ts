@@ -28,7 +28,9 @@ const indexes = new WeakMap<Repository, { time: number; files: Map<string, strin
 export function sealedEnvelopes(workspace: Workspace, document: Document): readonly SealedEnvelope[] {
   const found =
     envelopes.get(document) ??
-    sealedSecretsIn(document).filter(({ root }) => !isSopsContent(document, root)).map((secret) => sealedEnvelope(secret, () => surroundingsOf(workspace, document, secret)));
+    sealedSecretsIn(document)
+      .filter(({ root }) => !isSopsContent(document, root))
+      .map((secret) => sealedEnvelope(secret, () => surroundingsOf(workspace, document, secret)));
   envelopes.set(document, found);
   return found;
 }
@@ -47,7 +49,9 @@ export function surroundingsOf(workspace: Workspace, document: Document, secret:
     namespace: secret.binding.namespace ?? namespace,
   }));
   return {
-    expected: distinctBindings([...destinations, ...own].map(({ scope, name, namespace }) => ({ scope, name, namespace }))),
+    expected: distinctBindings(
+      [...destinations, ...own].map(({ scope, name, namespace }) => ({ scope, name, namespace })),
+    ),
     certificate: attempt(() => knownCertificate(workspace, path)),
     async hints() {
       const earlier = [await repository.head.versionOf(document), repository.files.saved(path)];

@@ -112,9 +112,12 @@ function render(secret: SealedSecret, unsealed: readonly Unsealed[], version: st
     if (plaintext) plaintexts.set(key, plaintext);
   });
   const values = new Map(secret.sealed.map(({ key }) => [key, plaintexts.get(key) ?? encryptedPlaceholder(key)]));
-  const malformed = secret.sealed.filter(({ ciphertext }, index) => !ciphertext && unsealed[index]?.failure?.kind !== 'damaged');
+  const malformed = secret.sealed.filter(
+    ({ ciphertext }, index) => !ciphertext && unsealed[index]?.failure?.kind !== 'damaged',
+  );
   const output = renderTemplates(secret, version, templateContext(secret, version, plaintexts));
-  for (const [key, value] of output.values) if (!values.has(key) || !sharesTemplateData(version)) values.set(key, value);
+  for (const [key, value] of output.values)
+    if (!values.has(key) || !sharesTemplateData(version)) values.set(key, value);
 
   const template = nodeAt(secret.node, ...TEMPLATE);
   const metadata = new Map<string, Content>();
@@ -151,7 +154,8 @@ function renderTemplates(
     if (rendered.ok) {
       values.set(key, new Plaintext(Buffer.concat(rendered.segments.map(bytesOf))));
       if (rendered.segments.some(({ kind }) => kind !== 'text')) inexact.add(key);
-      if (rendered.segments.some(({ kind }) => kind === 'unpreviewable')) notes.push(`Part of ${key} cannot be previewed.`);
+      if (rendered.segments.some(({ kind }) => kind === 'unpreviewable'))
+        notes.push(`Part of ${key} cannot be previewed.`);
       continue;
     }
     const { kind, message, span } = rendered.problem;
@@ -183,12 +187,17 @@ async function unsealWhole(workspace: Workspace, document: Document, secret: Pla
   return rendering;
 }
 
-export async function decryptSealed(workspace: Workspace, document: Document, options: ReadOptions): Promise<Plaintext> {
+export async function decryptSealed(
+  workspace: Workspace,
+  document: Document,
+  options: ReadOptions,
+): Promise<Plaintext> {
   const { keys, outputType = document.format } = options;
   if (outputType !== 'yaml' && outputType !== 'json')
     throw new UserError('usage', 'A SealedSecret decrypts to a Secret.', 'Choose yaml or json.');
   const secrets: Rendering[] = [];
-  for (const secret of sealedEnvelopes(workspace, document)) secrets.push(await unsealWhole(workspace, document, secret, keys));
+  for (const secret of sealedEnvelopes(workspace, document))
+    secrets.push(await unsealWhole(workspace, document, secret, keys));
   if (outputType === 'yaml') return secretsAsYaml(secrets);
   const [only, second] = secrets;
   return only && !second ? new Plaintext(renderFile(manifestOf(only), 'json')) : secretsAsJson(secrets);
