@@ -4,6 +4,8 @@ export interface Settings {
   readonly keyFiles: readonly string[];
   readonly sopsPath: string;
   readonly kubectlPath: string;
+  /** Empty for none. */
+  readonly paasUrl: string;
   readonly hover: { readonly values: 'show' | 'mask' | 'off' };
   readonly validate: { readonly run: 'onType' | 'onSave' | 'off' };
   /** 0 is never. */
@@ -14,6 +16,7 @@ export const DEFAULT_SETTINGS: Settings = {
   keyFiles: [],
   sopsPath: 'sops',
   kubectlPath: 'kubectl',
+  paasUrl: '',
   hover: { values: 'show' },
   validate: { run: 'onType' },
   lockAfterMinutes: 15,

@@ -1,5 +1,6 @@
 // Flags that several commands share.
 import { type Command, Option } from 'commander';
+import { absolute } from './context';
 
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -33,6 +34,9 @@ export function withEncryptOptions(command: Command): Command {
   return command
     .addOption(keyOption())
     .addOption(ageOption())
+    .option('--paas-key <file>', "for a Paas, the operator's public key", absolute)
+    .option('--paas-url <url>', "for a Paas, send the value to the operator's web service to be encrypted")
+    .option('--paas <name>', 'the Paas to encrypt for, where the files leave that open')
     .option('--widen', "extend the file's selector to a value that it does not cover")
     .option('--allow-clear', 'leave such a value readable instead')
     .addOption(yesOption());

@@ -21,6 +21,14 @@ export interface Host {
   run(program: string, args: readonly string[], options?: RunOptions): Promise<RunResult>;
   /** Lends a temporary folder that holds `files`, for a program to work in, and always removes it. */
   inPrivateFolder<T>(files: Readonly<Record<string, string>>, use: (folder: string) => Promise<T>): Promise<T>;
+  /** For an address that the user gave. Follows no redirect. Throws a UserError: `network` or `network-timeout`. */
+  postJson(url: string, body: string, timeoutSeconds: number): Promise<Reply>;
+}
+
+export interface Reply {
+  readonly status: number;
+  /** May repeat what was sent: never pass it on unfiltered. */
+  readonly body: string;
 }
 
 export interface FileStatus {

@@ -3,6 +3,7 @@ import { homedir, hostname } from 'node:os';
 import { fromNative } from '../paths';
 import { UserError } from '../user-error';
 import type { DirectoryEntry, FileStatus, Host, Prompts } from './host';
+import { postJson } from './http';
 import { inPrivateFolder } from './private-folder';
 import { run } from './run';
 
@@ -26,6 +27,7 @@ export function createNodeHost(ask: Prompts): Host {
     listDirectory: (path) => attempt(() => readdirSync(path, { withFileTypes: true }).map(toEntry)) ?? [],
     run,
     inPrivateFolder,
+    postJson,
   };
 }
 

@@ -23,6 +23,7 @@ export function restrictHost(host: Host, folders: () => readonly string[]): Host
     listDirectory: (path) => (allowed(path) ? host.listDirectory(path) : []),
     run: (program) => Promise.reject(needsTrust(`run ${program}`)),
     inPrivateFolder: () => Promise.reject(needsTrust('write temporary files')),
+    postJson: () => Promise.reject(needsTrust('contact a web service')),
   };
 }
 

@@ -3,6 +3,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { type Diagnostic, DiagnosticSeverity, type WorkDoneProgressServerReporter } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { isInside } from '../paths';
+import { paasCatalogOf } from '../repository/paas';
 import type { Finding } from '../rules';
 import { type Checked, checkFile, filesToCheck } from '../service';
 import { type Session, toRange } from './session';
@@ -144,7 +145,8 @@ export class Diagnostics {
     // A folder that appears or goes is reported as one path.
     const created = repository.files.kindOf(path) === 'directory' ? repository.candidates(path) : [];
     const shown = [...this.published.keys()].filter((file) => isInside(path, file));
-    for (const file of [...repository.affectedBy(path), ...created, ...shown]) {
+    const family = paasCatalogOf(repository).takeAffected(path);
+    for (const file of [...repository.affectedBy(path), ...family, ...created, ...shown]) {
       if (open.has(file)) this.urgent.add(file);
       else if (this.published.has(file) || (this.inFolders(file) && repository.files.paths().has(file)))
         this.background.add(file);

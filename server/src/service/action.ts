@@ -50,6 +50,10 @@ export interface WriteOptions {
   readonly allowClear?: boolean;
   /** Take a value for a Secret's `data` as base64 already. */
   readonly raw?: boolean;
+  /** For a Paas: the operator's public key file, or else its web service; and the Paas's name where that is in doubt. */
+  readonly paasKey?: string;
+  readonly paasUrl?: string;
+  readonly paas?: string;
 }
 
 /** Asks, and gives up the action when the user dismisses the question. */
