@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { description, version } from '../../../package.json';
 import { check } from './commands/check';
+import { completion } from './commands/completion';
 import { decrypt } from './commands/decrypt';
 import { encrypt } from './commands/encrypt';
 import { explain } from './commands/explain';
@@ -14,7 +15,22 @@ import { repair } from './commands/repair';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
 
-const COMMANDS = [check, decrypt, get, encrypt, set, unset, rename, repair, preview, init, keys, explain, lsp];
+const COMMANDS = [
+  check,
+  decrypt,
+  get,
+  encrypt,
+  set,
+  unset,
+  rename,
+  repair,
+  preview,
+  init,
+  keys,
+  explain,
+  completion,
+  lsp,
+];
 
 export function createProgram(): Command {
   const program = new Command('keyloupe')

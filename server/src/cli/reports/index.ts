@@ -9,7 +9,12 @@ export { summarise } from './text';
 
 export const FORMATS = {
   text: textReport,
-  json: ({ findings, notChecked }) => `${JSON.stringify({ version: 1, findings, notChecked }, null, 2)}\n`,
+  json: jsonReport,
   sarif: sarifReport,
   github: githubReport,
 } satisfies Record<string, (report: Report, options: TextOptions) => string>;
+
+function jsonReport({ findings, notChecked }: Report): string {
+  const listed = findings.map((finding) => ({ ...finding, excerpt: undefined }));
+  return `${JSON.stringify({ version: 1, findings: listed, notChecked }, null, 2)}\n`;
+}

@@ -2,6 +2,7 @@ import { positionsIn, type Span } from '../../document';
 import type { Severity } from '../../rules';
 import type { Checked, Workspace } from '../../service';
 import { displayPath } from '../context';
+import { type Excerpt, excerptsOf } from './excerpt';
 
 /** Lines and columns count from 1, columns in UTF-16 units; the end is exclusive. */
 export interface Place {
@@ -17,6 +18,8 @@ export interface ReportedFinding extends Place {
   readonly severity: Severity;
   readonly message: string;
   readonly related?: readonly (Place & { readonly message: string })[];
+  /** For the text format only. */
+  readonly excerpt?: Excerpt;
 }
 
 export interface Report {
@@ -41,6 +44,7 @@ export function toReport(workspace: Workspace, { document, findings, notChecked 
       endColumn: end.character + 1,
     };
   };
+  const excerptAt = excerptsOf(document);
   return {
     files: 1,
     findings: findings.map(({ rule, severity, span, message, related }) => ({
@@ -48,6 +52,7 @@ export function toReport(workspace: Workspace, { document, findings, notChecked 
       severity,
       ...placeOf(document.path, span),
       message,
+      excerpt: excerptAt(span),
       related: related?.map((other) => ({ ...placeOf(other.path, other.span), message: other.message })),
     })),
     notChecked: notChecked.map((reason) => ({ file: displayPath(document.path), reason })),

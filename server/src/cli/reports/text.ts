@@ -1,6 +1,6 @@
 import { countOf } from '../../service';
 import { printableLine, styled } from '../output';
-import type { Place, Report } from './report';
+import type { Place, Report, ReportedFinding } from './report';
 
 export interface TextOptions {
   readonly verbose?: boolean;
@@ -10,12 +10,25 @@ export function textReport({ findings, notChecked }: Report, { verbose }: TextOp
   const at = ({ file, line, column }: Place): string => `${printableLine(file)}:${line}:${column}`;
   const lines = findings.flatMap((finding) => [
     `${styled('bold', at(finding))}: ${styled(finding.severity, finding.severity)}: ${printableLine(finding.message)} ${styled('dim', `[${finding.rule}]`)}`,
+    ...excerptLines(finding),
     ...(finding.related ?? []).map((other) => `  ${at(other)}: ${printableLine(other.message)}`),
   ]);
   const unknown = verbose
     ? notChecked.map(({ file, reason }) => `${printableLine(file)}: not checked: ${printableLine(reason)}`)
     : [];
   return [...lines, ...unknown].map((line) => `${line}\n`).join('');
+}
+
+function excerptLines({ excerpt, line, severity }: ReportedFinding): string[] {
+  if (!excerpt) return [];
+  const { text, span } = excerpt;
+  const width = (end: number): number => [...printableLine(text.slice(0, end))].length;
+  const gutter = (label: string): string => styled('dim', `${label.padStart(6)} |`);
+  const carets = '^'.repeat(Math.max(1, width(span.end) - width(span.start)));
+  return [
+    `${gutter(String(line))} ${printableLine(text)}`,
+    `${gutter('')} ${' '.repeat(width(span.start))}${styled(severity, carets)}`,
+  ];
 }
 
 export function summarise({ files, findings, notChecked }: Report, { verbose }: TextOptions): string {

@@ -1,0 +1,37 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    container: node:20-bookworm
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - name: Get Flux's public test files
+        run: scripts/fetch-flux-vectors.sh "$RUNNER_TEMP/flux-testdata"
+      - name: Test, lint and package
+        run: KEYLOUPE_PUBLIC_VECTORS="$RUNNER_TEMP/flux-testdata" bash .ci/run
+      - run: npm pack --pack-destination build
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages
+          path: |
+            build/*.vsix
+            build/*.tgz
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: screenshots
+          path: build/screenshots

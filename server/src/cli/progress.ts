@@ -1,0 +1,26 @@
+import { printableLine } from './output';
+
+const QUIET_MS = 1000;
+const REDRAW_MS = 100;
+
+export interface Progress {
+  step(done: number, total: number): void;
+  end(): void;
+}
+
+/** One line on a terminal, shown once a job has run for a while. Logs and pipes get nothing. */
+export function startProgress(label: string): Progress {
+  let next = performance.now() + QUIET_MS;
+  let drawn = false;
+  return {
+    step(done, total) {
+      if (!process.stderr.isTTY || performance.now() < next) return;
+      next = performance.now() + REDRAW_MS;
+      drawn = true;
+      process.stderr.write(`\r${printableLine(label)} ${done}/${total}\x1b[K`);
+    },
+    end() {
+      if (drawn) process.stderr.write('\r\x1b[K');
+    },
+  };
+}
