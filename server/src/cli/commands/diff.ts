@@ -1,0 +1,61 @@
+import { type Command, Option } from 'commander';
+import { diff as diffRevisions } from '../../service/diff';
+import { UserError } from '../../user-error';
+import { absolute, type KeyFlags, openWorkspace, workingDirectory } from '../context';
+import { keyOption, withExamples } from '../options';
+import { print, say } from '../output';
+import { diffJson, diffMarkdown, diffText } from '../reports/diff';
+
+interface Flags extends KeyFlags {
+  readonly format: 'text' | 'markdown' | 'json';
+  readonly decrypt?: boolean;
+  readonly reveal?: boolean;
+}
+
+export function diff(program: Command): void {
+  const command = program
+    .command('diff')
+    .description('list the keys and recipients that changed; by default from HEAD to the working tree')
+    .usage('[options] [REV [REV]] [-- PATH...]')
+    .argument('[revisions...]', 'one, two, A..B or A...B; paths follow --')
+    .addOption(
+      new Option('--format <format>', 'the form of the output').choices(['text', 'markdown', 'json']).default('text'),
+    )
+    .option('--decrypt', 'also use keys that need a passphrase, a program or the network')
+    .option('--reveal', 'show the old and the new values; implies --decrypt')
+    .addOption(keyOption())
+    .action(async (operands: string[], flags: Flags) => {
+      const { format, reveal = false } = flags;
+      if (reveal && format === 'markdown')
+        throw new UserError(
+          'usage',
+          'Markdown is made to be posted, so it never holds values.',
+          'Use --reveal with text or json.',
+        );
+      const { revisions, paths } = splitOperands(operands);
+      const workspace = openWorkspace(flags);
+      const keys = workspace.keyring[reveal || flags.decrypt ? 'interactive' : 'ready'];
+      const diffs = await diffRevisions(workspace, {
+        folder: workingDirectory(),
+        revisions,
+        paths: paths.map(absolute),
+        keys,
+      });
+      if (format === 'text' && diffs.length === 0) say('No secrets changed.');
+      print(format === 'markdown' ? diffMarkdown(diffs) : (format === 'json' ? diffJson : diffText)(diffs, reveal));
+    });
+  withExamples(
+    command,
+    'keyloupe diff',
+    'keyloupe diff origin/main...HEAD --format markdown',
+    'keyloupe diff HEAD~1 HEAD --reveal -- apps/db.sops.yaml',
+  );
+}
+
+/** commander drops the `--`, so its place is taken from the command line. */
+function splitOperands(operands: readonly string[]): { revisions: string[]; paths: string[] } {
+  const separator = process.argv.indexOf('--', process.argv.indexOf('diff'));
+  const count = operands.length - (separator < 0 ? 0 : process.argv.length - separator - 1);
+  if (count > 2) throw new UserError('usage', 'diff takes two revisions at most.', 'Paths go after --.');
+  return { revisions: operands.slice(0, count), paths: operands.slice(count) };
+}

@@ -1,0 +1,69 @@
+import { type Command, Option } from 'commander';
+import type { Host } from '../../host/host';
+import { mergeFiles, resolveConflict, type ResolveOptions } from '../../service/merge';
+import { describeBug, UserError } from '../../user-error';
+import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
+import { keyOption, repeated, withExamples } from '../options';
+import { EXIT, say } from '../output';
+
+export function merge(program: Command): void {
+  const command = program
+    .command('merge')
+    .description('merge three versions of a file by key, as a git merge driver; the result replaces OURS')
+    .argument('<base>')
+    .argument('<ours>')
+    .argument('<theirs>')
+    .argument('[name]', "the file's own path, which tells its format")
+    .addOption(keyOption())
+    // git passes the path as it is, and a path can start with a dash.
+    .allowUnknownOption()
+    .action(async (base: string, ours: string, theirs: string, given: string | undefined, flags: KeyFlags) => {
+      const workspace = openWorkspace(flags);
+      const name = given ?? ours;
+      const files = { base: absolute(base), ours: absolute(ours), theirs: absolute(theirs), name: absolute(name) };
+      // git would take a driver that failed for a conflict, and show our side alone with no markers.
+      const { change, conflicted, notes } = await mergeFiles(workspace, files).catch((error: unknown) => {
+        if (error instanceof UserError) throw error;
+        return {
+          change: undefined,
+          conflicted: true,
+          notes: [`Failed with ${describeBug(error)}. Please report this bug.`],
+        };
+      });
+      if (change) await applyOutcome({ changes: [change] });
+      const clean = change !== undefined || (await mergeByLine(workspace.host, files));
+      for (const note of notes) say(`keyloupe: ${name}: ${note}`);
+      if (conflicted) say(`Finish it with \`keyloupe resolve ${name}\`, or with Resolve Conflict in the editor.`);
+      if (conflicted || !clean) process.exitCode = EXIT.problems;
+    });
+  withExamples(command, "git config merge.keyloupe.driver 'keyloupe merge %O %A %B %P'");
+}
+
+/** git's own merge, in place. It leaves a binary file as it is, and that counts as a conflict too. */
+async function mergeByLine(
+  host: Host,
+  { base, ours, theirs }: Record<'base' | 'ours' | 'theirs', string>,
+): Promise<boolean> {
+  const labels = ['-L', 'ours', '-L', 'base', '-L', 'theirs'];
+  return (await host.run('git', ['merge-file', ...labels, ours, base, theirs])).status === 0;
+}
+
+export function resolve(program: Command): void {
+  const command = program
+    .command('resolve')
+    .description('finish a file that a merge, rebase or cherry-pick left in conflict')
+    .argument('<file>')
+    .option('--ours <key>', 'keep our side of this key; repeatable', repeated)
+    .option('--theirs <key>', 'take their side of this key; repeatable', repeated)
+    .addOption(new Option('--prefer <side>', 'the side for every other conflicting value').choices(['ours', 'theirs']))
+    .option('-y, --yes', "sign the result even though a side's MAC does not fit")
+    .addOption(keyOption())
+    .action(async (file: string, flags: KeyFlags & ResolveOptions) => {
+      await applyOutcome(await resolveConflict(openWorkspace(flags), absolute(file), flags));
+    });
+  withExamples(
+    command,
+    'keyloupe resolve db.sops.yaml',
+    'keyloupe resolve db.sops.yaml --theirs stringData.password --prefer ours',
+  );
+}

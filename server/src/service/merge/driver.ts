@@ -1,0 +1,107 @@
+// The git merge driver.
+import { type Document, parse } from '../../document';
+import { decodeText } from '../../encoding';
+import { changeBetween, type FileChange, parseBytes } from '../../repository';
+import { mentionsSops, sopsFilesIn } from '../../schemes/sops';
+import { UserError } from '../../user-error';
+import type { Workspace } from '../workspace';
+import { boundMerger } from './bound';
+import { type Conflict, describeConflict, markConflicts, type SideName } from './conflict';
+import type { Merger, Versions } from './merger';
+import { sopsMerger } from './sops';
+
+export interface DriverFiles {
+  readonly base: string;
+  readonly ours: string;
+  readonly theirs: string;
+  /** Where the file belongs, which tells its format. */
+  readonly name: string;
+}
+
+export interface DriverResult {
+  /** None when the merge is left to git. */
+  readonly change?: FileChange;
+  /** A person must look at it, even if git's own merge is clean. */
+  readonly conflicted: boolean;
+  readonly notes: readonly string[];
+}
+
+/** Undefined for a file that is not ours. */
+export async function mergerFor(workspace: Workspace, versions: Versions): Promise<Merger | undefined> {
+  const sides = [versions.ours, versions.theirs];
+  if (sides.some(({ problems }) => problems.length > 0) || versions.ours.format !== versions.theirs.format)
+    return undefined;
+  const encrypted = sides.filter((side) => sopsFilesIn(side).length > 0);
+  if (encrypted.length === 0) return boundMerger(workspace, versions);
+  return encrypted.length === sides.length ? sopsMerger(workspace, versions) : undefined;
+}
+
+/** git passes an empty base when both sides added the file, and one with markers when its own bases conflict. */
+export function versionsOf(base: Document | undefined, ours: Document, theirs: Document): Versions {
+  const given = base?.text === '' ? undefined : base;
+  const usable = given?.problems.length === 0 && given.roots.length > 0;
+  return { base: usable ? given : undefined, ours, theirs, baseLost: given !== undefined && !usable };
+}
+
+export async function mergeFiles(workspace: Workspace, files: DriverFiles): Promise<DriverResult> {
+  const [base, ours, theirs] = [files.base, files.ours, files.theirs].map((path) => {
+    const bytes = workspace.host.readFile(path);
+    if (!bytes) throw new UserError('no-such-file', `There is no file ${path}.`, 'Check the path.');
+    return bytes;
+  }) as [Uint8Array, Uint8Array, Uint8Array];
+  const { text, encoding } = decodeText(ours);
+  const mayBeOurs = mentionsSops(text) || /SealedSecret|Paas/.test(text + decodeText(theirs).text);
+  if (!mayBeOurs) return { conflicted: false, notes: [] };
+
+  const own = parse(files.name, text, { encoding });
+  const write = (merged: string): FileChange => ({
+    ...changeBetween(own, { text: merged, encoding }),
+    path: files.ours,
+  });
+  try {
+    const versions = versionsOf(parseBytes(files.name, base), own, parseBytes(files.name, theirs));
+    const merger = await mergerFor(workspace, versions);
+    if (!merger) return { conflicted: false, notes: [] };
+    const [unverified] = merger.unverified;
+    if (unverified) return { conflicted: true, notes: [`${describeUnverified(unverified)} Nothing was signed.`] };
+    const { text: merged, conflicts, notes } = await mergeOrMark(merger, versions);
+    return {
+      change: write(merged),
+      conflicted: conflicts.length > 0,
+      notes: [...conflicts.map(describeConflict), ...notes],
+    };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const keyless = ['no-key', 'unattended', 'cancelled'].includes(error.code);
+    const note = keyless
+      ? 'None of your keys opens both sides, so git merges it line by line.'
+      : `${error.message} ${error.hint}`;
+    return { conflicted: !keyless, notes: [note] };
+  }
+}
+
+export function describeUnverified(side: SideName): string {
+  return `${side === 'ours' ? 'Our' : 'Their'} side was changed after it was signed: its MAC does not fit.`;
+}
+
+/** Each side of the markers is a whole, signed file that has every change which did not conflict. */
+async function mergeOrMark(
+  merger: Merger,
+  { ours, theirs }: Versions,
+): Promise<{ text: string; conflicts: Conflict[]; notes: readonly string[] }> {
+  const found = new Map<string, Conflict>();
+  const mergeFor = (side: SideName): ReturnType<Merger['merge']> =>
+    merger.merge((conflict) => {
+      found.set(conflict.key, conflict);
+      return side;
+    });
+  const first = await mergeFor('ours');
+  if (found.size === 0) return { text: first.document.text, conflicts: [], notes: first.notes };
+  const second = await mergeFor('theirs');
+  const conflicts = [...found.values()];
+  // Until it is known who may read the file, no value passes from one side to the other.
+  if (conflicts.some(({ aboutAccess }) => aboutAccess))
+    return { text: markConflicts(ours.text, theirs.text), conflicts, notes: [] };
+  const text = markConflicts(first.document.text, merger.harmonise(first.document, second.document));
+  return { text, conflicts, notes: first.notes };
+}
