@@ -1,0 +1,93 @@
+// Reading git's index with a handful of processes, however many files it has.
+import { LIMITS } from '../../document';
+import type { Host } from '../../host/host';
+import { resolve } from '../../paths';
+import { git, mayHoldSecrets } from '../../repository';
+import { UserError } from '../../user-error';
+import { type IndexEntry, indexHost } from './index-host';
+import { gitLayout } from './plumbing';
+
+export interface Staged {
+  /** Shows the working tree as the next commit would have it. */
+  readonly host: Host;
+  /** The files that the commit adds or changes. */
+  readonly files: readonly string[];
+}
+
+interface Row {
+  readonly name: string;
+  readonly id: string;
+  readonly kind: IndexEntry['kind'];
+  /** Git does not look at its working copy, which may differ or be absent. */
+  readonly unwatched: boolean;
+}
+
+type Content = Pick<IndexEntry, 'size' | 'bytes'>;
+
+const KINDS: Readonly<Record<string, IndexEntry['kind']>> = { '120000': 'link', '160000': 'submodule' };
+
+export async function readStaged(host: Host, folder: string): Promise<Staged> {
+  const { root } = await gitLayout(host, folder);
+  const list = async (...args: string[]): Promise<string[] | undefined> =>
+    (await git(host, root, args))?.toString().split('\0').filter(Boolean);
+  const [listing, changed, dirty] = await Promise.all([
+    list('ls-files', '-z', '--stage', '-v'),
+    list('diff-index', '-z', '--cached', '--name-only', '--no-renames', 'HEAD', '--'),
+    list('diff-files', '-z', '--name-only', '--no-renames', '--ignore-submodules'),
+  ]);
+  if (!listing || !dirty) throw unreadableIndex();
+  const rows = listing.flatMap(parseRow);
+  // Before the first commit there is no HEAD, and everything is new.
+  const staged = new Set(changed ?? rows.map(({ name }) => name));
+  const differing = new Set(dirty);
+
+  // Any other file is the same on disk, where it is read only if a rule asks for it.
+  const own = rows.filter(({ name, kind }) => kind !== 'submodule' && staged.has(name));
+  const context = rows.filter(
+    ({ name, kind, unwatched }) =>
+      kind !== 'submodule' && !staged.has(name) && (kind === 'link' || unwatched || differing.has(name)),
+  );
+  const [ownContent, contextContent] = await Promise.all([readBlobs(host, root, own), readBlobs(host, root, context)]);
+  if (!ownContent || own.some(({ name }) => !ownContent.has(name))) throw unreadableIndex();
+  const contentOf = (name: string): Content | undefined => ownContent.get(name) ?? contextContent?.get(name);
+  const entries = new Map(rows.map(({ name, kind }) => [resolve(root, `./${name}`), { kind, ...contentOf(name) }]));
+  const files = own.filter(({ kind }) => kind === 'file').map(({ name }) => resolve(root, `./${name}`));
+  return { host: indexHost(host, root, entries), files };
+}
+
+/** Leaves out the sides of an unresolved conflict, which cannot be committed. */
+function parseRow(row: string): Row[] {
+  const [, tag, mode = '', id, name] = /^(\S) (\d+) (\w+) 0\t(.+)$/s.exec(row) ?? [];
+  return id && name ? [{ name, id, kind: KINDS[mode] ?? 'file', unwatched: tag !== 'H' }] : [];
+}
+
+/** By name. A partial clone may lack some blobs, and we never fetch. */
+async function readBlobs(host: Host, root: string, rows: readonly Row[]): Promise<Map<string, Content> | undefined> {
+  const batch = async (flag: string, wanted: readonly Row[]): Promise<Buffer | undefined> =>
+    wanted.length === 0
+      ? Buffer.alloc(0)
+      : git(host, root, ['cat-file', flag], { input: wanted.map(({ id }) => `${id}\n`).join('') });
+  const checked = await batch('--batch-check', rows);
+  const found = String(checked ?? '').matchAll(/^(\w+) blob (\d+)$/gm);
+  const sizes = new Map([...found].map(([, id, size]) => [id, Number(size)]));
+  const present = rows.filter(({ id }) => sizes.has(id));
+  const sizeOf = ({ id }: Row): number => sizes.get(id) ?? 0;
+  const wanted = present.filter(
+    (row) => row.kind === 'link' || (mayHoldSecrets(row.name) && sizeOf(row) <= LIMITS.fileBytes),
+  );
+  const output = checked && (await batch('--batch', wanted));
+  if (!output) return undefined;
+
+  const contents = new Map<string, Content>(present.map((row) => [row.name, { size: sizeOf(row) }]));
+  let offset = 0;
+  for (const row of wanted) {
+    const start = output.indexOf('\n', offset) + 1;
+    contents.set(row.name, { size: sizeOf(row), bytes: output.subarray(start, start + sizeOf(row)) });
+    offset = start + sizeOf(row) + 1;
+  }
+  return contents;
+}
+
+function unreadableIndex(): UserError {
+  return new UserError('no-git', "git's index could not be read.", 'See whether `git status` works here.');
+}
