@@ -1,5 +1,6 @@
 // The VS Code side: commands, prompts, views and key storage. All YAML and all cryptography are in the server.
 import type * as vscode from 'vscode';
+import { changeCommands } from './changes';
 import { registerCommands } from './commands';
 import { keyCommands } from './key-storage';
 import { answerPrompts } from './prompts';
@@ -17,6 +18,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   answerPrompts(server);
   registerCommands(context, server, {
     ...valueCommands(server, views),
+    ...changeCommands(server, views),
     ...keyCommands(context, server, views),
   });
   await server.start();

@@ -3,12 +3,14 @@ import { description, version } from '../../../package.json';
 import { check } from './commands/check';
 import { completion } from './commands/completion';
 import { decrypt } from './commands/decrypt';
+import { diff } from './commands/diff';
 import { encrypt } from './commands/encrypt';
 import { explain } from './commands/explain';
 import { get } from './commands/get';
 import { init } from './commands/init';
 import { keys } from './commands/keys';
 import { lsp } from './commands/lsp';
+import { merge, resolve } from './commands/merge';
 import { preview } from './commands/preview';
 import { rename } from './commands/rename';
 import { repair } from './commands/repair';
@@ -25,6 +27,9 @@ const COMMANDS = [
   rename,
   repair,
   preview,
+  diff,
+  merge,
+  resolve,
   init,
   keys,
   explain,

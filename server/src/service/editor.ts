@@ -2,8 +2,10 @@
 import type { Keys } from '../keys';
 import type { Action, Outcome, Target, View } from './action';
 import { allowHover } from './describe';
+import { revisionsView, revisionView } from './diff';
 import { init } from './init';
 import { generateKey, keysView, requireTrust } from './keys';
+import { resolveConflictAt } from './merge';
 import { newSecret } from './new-secret';
 import { templateView } from './preview';
 import { decryptedView, valueView } from './read';
@@ -19,6 +21,7 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
   setValue: setValueAt,
   newSecret,
   allowHover,
+  resolveConflict: resolveConflictAt,
   init: (workspace, { path }) => init(workspace, path),
   generateKey,
   lock: ({ keyring }) => {
@@ -36,6 +39,8 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
 export const VIEWS: Readonly<Record<string, (workspace: Workspace, target: Target, keys: Keys) => Promise<View>>> = {
   decrypted: decryptedView,
   value: valueView,
+  revision: revisionView,
+  revisions: revisionsView,
   template: templateView,
   keys: keysView,
 };
