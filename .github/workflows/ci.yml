@@ -19,10 +19,11 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
-      - name: Get Flux's public test files
-        run: scripts/fetch-flux-vectors.sh "$RUNNER_TEMP/flux-testdata"
       - name: Test, lint and package
-        run: KEYLOUPE_PUBLIC_VECTORS="$RUNNER_TEMP/flux-testdata" bash .ci/run
+        run: bash .ci/run
+        env:
+          # Flux's public test files are not part of this repository.
+          KEYLOUPE_PUBLIC_VECTORS: ''
       - run: npm pack --pack-destination build
       - uses: actions/upload-artifact@v4
         with:

@@ -1,0 +1,76 @@
+// The CLI as people get it, installed outside the checkout. The editor tests do the same for the .vsix.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { scratchFolder } from '../support/tools';
+import { secret } from '../support/workspace';
+
+const run = (program, args, options) => execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe', ...options });
+
+function expectMainJob(source) {
+  const prefix = scratchFolder({ 'package.json': '{ "private": true }' });
+  run('npm', ['install', '--prefer-offline', '--no-audit', source], { cwd: prefix });
+  const installed = join(prefix, 'node_modules');
+  expect(readdirSync(installed).filter((name) => !name.startsWith('.'))).toEqual(['keyloupe']);
+  expect(existsSync(join(installed, 'keyloupe/dist/THIRD-PARTY-NOTICES.txt'))).toBe(true);
+
+  const options = {
+    cwd: scratchFolder({ 'db.yaml': secret('stringData:\n  password: tulip\n') }),
+    env: { PATH: process.env.PATH, HOME: scratchFolder() },
+  };
+  const keyloupe = (args, input) => run(join(installed, '.bin/keyloupe'), args, { ...options, input });
+  keyloupe(['init']);
+  expect(keyloupe(['check'])).toContain('secret-plaintext');
+  keyloupe(['encrypt', '-i', 'db.yaml']);
+  keyloupe(['set', 'db.yaml', 'password'], 'rose');
+  expect([keyloupe(['get', 'db.yaml', 'password']), keyloupe(['check', '--decrypt'])]).toEqual(['rose', '']);
+
+  const frame = (message) => `Content-Length: ${message.length}\r\n\r\n${message}`;
+  const requests = [
+    { id: 1, method: 'initialize', params: { capabilities: {} } },
+    { id: 2, method: 'shutdown' },
+  ];
+  const script = `(printf %s "$1"; until grep -qs hoverProvider out; do sleep 0.1; done) | "$0" lsp --stdio > out; cat out`;
+  const input = requests.map((request) => frame(JSON.stringify({ jsonrpc: '2.0', ...request }))).join('');
+  expect(
+    run('sh', ['-c', script, join(installed, '.bin/keyloupe'), input], { ...options, timeout: 120_000 }),
+  ).toContain('hoverProvider');
+}
+
+/** The tracked files and those about to be, as a new repository. Building there leaves our own dist/ alone. */
+function copyOfCheckout() {
+  const copy = scratchFolder();
+  const files = run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).split('\0');
+  for (const file of files.filter((name) => name && existsSync(name))) cpSync(file, join(copy, file));
+  return copy;
+}
+
+it('the .vsix is small', () => {
+  expect(statSync('build/keyloupe.vsix').size).toBeLessThan(1_500_000);
+});
+
+it('the CLI from `npm pack` does the main job', () => {
+  const copy = copyOfCheckout();
+  cpSync('dist', join(copy, 'dist'), { recursive: true });
+  run('npm', ['pkg', 'delete', 'scripts.prepare'], { cwd: copy });
+  const [{ filename, files }] = Object.values(JSON.parse(run('npm', ['pack', '--json'], { cwd: copy })));
+  expect(
+    files
+      .map(({ path }) => path)
+      .filter((path) => !/^(dist|schemas)\//.test(path))
+      .sort(),
+  ).toEqual(['LICENSE', 'README.md', 'package.json']);
+  expectMainJob(join(copy, filename));
+});
+
+it('the CLI from a git URL builds itself, and does the main job', { timeout: 900_000 }, () => {
+  const copy = copyOfCheckout();
+  const git = (...args) =>
+    run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.org', ...args], { cwd: copy });
+  git('init', '--quiet');
+  git('add', '--all');
+  git('commit', '--quiet', '--no-gpg-sign', '--message', 'Copy');
+  expectMainJob(`git+${pathToFileURL(copy).href}`);
+});
