@@ -154,3 +154,61 @@ export interface PictureNode {
   /** A key that you hold. */
   readonly yours?: boolean;
 }
+
+/** What is edited: the whole file, with a Secret's `data` decoded or not, or else one value. */
+export interface EditPart {
+  readonly decoded?: boolean;
+  readonly value?: { readonly root: number; readonly path: readonly (string | number)[] };
+}
+export type EditLanguage = 'yaml' | 'json' | 'dotenv' | 'ini' | 'xml' | 'shell' | 'sql' | 'text';
+
+/** Client to server: the plaintext to edit. The server keeps no state, so the client hands `base` back each time. */
+export const OPEN_PLAINTEXT = 'keyloupe/openPlaintext';
+export interface OpenPlaintextParams extends CommandTarget {
+  readonly part?: EditPart;
+  /** The value at `ranges`, in the place of `part`. */
+  readonly atCursor?: boolean;
+  /** The version that `part` is of. Alone, it is followed into the current one; with `draft`, it is resumed. */
+  readonly base?: string;
+  readonly draft?: string;
+  /** True when the editor has unsaved changes of the encrypted file, which then count instead of the disk. */
+  readonly unsaved?: boolean;
+  readonly interactive?: boolean;
+}
+export interface PlaintextVersion {
+  /** The encrypted file's text. */
+  readonly base: string;
+  readonly part: EditPart;
+  /** What `base` holds. */
+  readonly text: string;
+  /** What to show instead, not yet saved: a resumed draft, or both sides of a conflict. */
+  readonly edited?: string;
+}
+export interface OpenedPlaintext extends PlaintextVersion {
+  readonly language: EditLanguage;
+  readonly name: string;
+}
+
+/** Client to server. The first encrypts edited text into the file; the second only judges it. */
+export const WRITE_PLAINTEXT = 'keyloupe/writePlaintext';
+export const CHECK_PLAINTEXT = 'keyloupe/checkPlaintext';
+export interface EditedPlaintext {
+  readonly uri: string;
+  readonly base: string;
+  readonly part: EditPart;
+  readonly text: string;
+  readonly unsaved?: boolean;
+}
+export interface WrittenPlaintext extends PlaintextVersion {
+  readonly changed: boolean;
+}
+export interface CheckedPlaintext {
+  /** The text, encrypted, for the client to keep against a crash. */
+  readonly draft: string;
+  readonly problems: readonly {
+    readonly range: { readonly start: Position; readonly end: Position };
+    readonly message: string;
+    readonly severity: 'error' | 'warning' | 'information';
+    readonly rule?: string;
+  }[];
+}
