@@ -165,7 +165,7 @@ export async function expectAgreement(fixed) {
     const { status, body } = await cluster.request('POST', `/apis/${GROUP}/v1/${scope}${one.kind.toLowerCase()}s`, one);
     expect(status, body.message).toBe(201);
   }
-  const rbac = await loadRbac(manifests.map((one) => rbacObjectOf(one, one)));
+  const rbac = loadRbac(manifests.map((one) => rbacObjectOf(one, one)));
 
   // The controller is done when a second passes without a change.
   let settled;

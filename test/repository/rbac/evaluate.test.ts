@@ -20,8 +20,8 @@ const widener = {
 };
 
 describe('can', () => {
-  it('gives each chain, with origins', async () => {
-    const rbac = await loadRbac([widener, bind('admin', team, 'apps')]);
+  it('gives each chain, with origins', () => {
+    const rbac = loadRbac([widener, bind('admin', team, 'apps')]);
     const { verdict, grants } = rbac.can(team, 'get', secrets, 'apps');
     expect(verdict).toBe('yes');
     expect(grants.map(({ aggregated }) => names(aggregated))).toEqual([
@@ -40,8 +40,8 @@ describe('can', () => {
     expect(rbac.can(team, 'get', secrets).verdict).toBe('no');
   });
 
-  it('does not know when the role or the namespace of a binding is missing', async () => {
-    const rbac = await loadRbac([bind('from-a-chart', team, 'apps'), bind('edit', team, undefined)]);
+  it('does not know when the role or the namespace of a binding is missing', () => {
+    const rbac = loadRbac([bind('from-a-chart', team, 'apps'), bind('edit', team, undefined)]);
     const { verdict, undecided } = rbac.can(team, 'get', secrets, 'apps');
     expect(verdict).toBe('unknown');
     expect(undecided.map(({ missing }) => missing)).toEqual(['role', 'namespace']);
@@ -49,15 +49,15 @@ describe('can', () => {
     expect(rbac.can({ kind: 'User', name: 'other' }, 'get', secrets, 'apps').verdict).toBe('no');
   });
 
-  it('lets the repository replace a default role, though system:masters needs none', async () => {
+  it('lets the repository replace a default role, though system:masters needs none', () => {
     const emptied = { kind: 'ClusterRole', name: 'cluster-admin', rules: [] };
-    const rbac = await loadRbac([emptied, bind('cluster-admin', team, 'apps')]);
+    const rbac = loadRbac([emptied, bind('cluster-admin', team, 'apps')]);
     expect(rbac.can(team, 'get', secrets, 'apps').verdict).toBe('no');
     expect(rbac.can({ kind: 'Group', name: 'system:masters' }, 'get', secrets).verdict).toBe('yes');
   });
 
-  it('does not count the anonymous user as authenticated', async () => {
-    const rbac = await loadRbac([]);
+  it('does not count the anonymous user as authenticated', () => {
+    const rbac = loadRbac([]);
     const anonymous = { kind: 'User', name: 'system:anonymous' };
     expect(rbac.can(anonymous, 'get', { url: '/version' }).verdict).toBe('yes');
     expect(rbac.can(anonymous, 'get', { url: '/apis' }).verdict).toBe('no');
@@ -65,8 +65,8 @@ describe('can', () => {
   });
 });
 
-it('lists who can, with the namespace of a service account filled in', async () => {
-  const rbac = await loadRbac([
+it('lists who can, with the namespace of a service account filled in', () => {
+  const rbac = loadRbac([
     bind('edit', { kind: 'ServiceAccount', name: 'ci' }, 'apps'),
     bind('view', team, 'apps'),
   ]);
@@ -77,8 +77,8 @@ it('lists who can, with the namespace of a service account filled in', async () 
   expect(grants.map(({ subject }) => subject.name)).toContain('system:masters');
 });
 
-it('says what a role aggregates into', async () => {
-  const rbac = await loadRbac([widener]);
+it('says what a role aggregates into', () => {
+  const rbac = loadRbac([widener]);
   expect(rbac.aggregatesInto(widener).map(({ role, through }) => names([role, ...through]))).toEqual([
     ['view'],
     ['edit', 'view'],

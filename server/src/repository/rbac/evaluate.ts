@@ -1,3 +1,4 @@
+import generated from './defaults.generated.json';
 import { rbacObjectOf } from './manifest';
 import { ruleAllows, selects } from './match';
 import type {
@@ -13,11 +14,11 @@ import type {
   Subject,
   Undecided,
 } from './model';
+import { remember } from './remember';
 import { appliesTo, identityOf } from './subjects';
 
 /** One cluster's RBAC: `objects` over the default roles and bindings, which they replace by name. */
-export async function loadRbac<Origin>(objects: readonly RbacObject<Origin>[]): Promise<Rbac<Origin>> {
-  const { default: generated } = await import('./defaults.generated.json');
+export function loadRbac<Origin>(objects: readonly RbacObject<Origin>[]): Rbac<Origin> {
   const defaults = generated.objects.flatMap((manifest) => rbacObjectOf<Origin>(manifest) ?? []);
   return new Rbac([...defaults, ...objects]);
 }
@@ -30,12 +31,15 @@ export class Rbac<Origin> {
   private readonly reachable = new Map<Role<Origin>, Map<Role<Origin>, Role<Origin>[]>>();
   private readonly selected = new Map<Role<Origin>, Role<Origin>[]>();
   private readonly rules = new Map<Role<Origin>, EffectiveRule<Origin>[]>();
+  /** Under '' are those that may apply in any namespace. */
+  private readonly byNamespace = new Map<string, Binding<Origin>[]>();
 
   /** Of objects with one kind, namespace and name, the last counts. */
   constructor(objects: readonly RbacObject<Origin>[]) {
     this.byId = new Map(objects.map((object) => [idOf(object.kind, object.name, object.namespace), object]));
     this.roles = [...this.byId.values()].filter((object) => 'rules' in object);
     this.bindings = [...this.byId.values()].filter((object) => 'roleRef' in object);
+    for (const binding of this.bindings) remember(this.byNamespace, binding.namespace ?? '', () => []).push(binding);
   }
 
   can(asker: Asker, verb: string, resource: Resource, namespace?: string, name?: string): Answer<Origin> {
@@ -94,9 +98,9 @@ export class Rbac<Origin> {
     const grants: Grant<Origin>[] = [];
     const undecided: Undecided<Origin>[] = [];
     const scope = 'url' in resource ? undefined : namespace;
-    for (const binding of this.bindings) {
+    for (const binding of (scope ? ['', scope] : ['']).flatMap((key) => this.byNamespace.get(key) ?? [])) {
       const isLocal = binding.kind === 'RoleBinding';
-      if (isLocal && (!scope || (binding.namespace ?? scope) !== scope)) continue;
+      if (isLocal && !scope) continue;
       const subjects = binding.subjects.map((one) => (isLocal ? withNamespace(one, scope) : one)).filter(isWanted);
       if (subjects.length === 0) continue;
       const role = this.roleOf(binding);
@@ -148,10 +152,4 @@ function idOf(kind: string, name: string, namespace: string | undefined): string
 
 function withNamespace(subject: Subject, namespace: string | undefined): Subject {
   return subject.kind === 'ServiceAccount' && !subject.namespace ? { ...subject, namespace } : subject;
-}
-
-function remember<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  const value = cache.get(key) ?? compute();
-  cache.set(key, value);
-  return value;
 }

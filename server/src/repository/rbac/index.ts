@@ -1,7 +1,7 @@
 // Who may do what, decided as the Kubernetes RBAC authorizer and aggregation controller do, with the reasons.
 export { Rbac, loadRbac } from './evaluate';
 export { rbacObjectOf } from './manifest';
-export { ruleAllows } from './match';
+export { ruleAllows, selects } from './match';
 export {
   formatResource,
   loadResourceTypes,
@@ -9,5 +9,6 @@ export {
   type ResourceArgument,
   type ResourceType,
 } from './resources';
+export { groupBy, remember } from './remember';
 export { formatSubject, parseSubject } from './subjects';
 export type * from './model';
