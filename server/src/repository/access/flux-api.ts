@@ -7,7 +7,13 @@ import type { Applied, Scope } from './scope';
 const FLUX_KINDS: Readonly<Record<string, readonly string[]>> = {
   [FLUX_GROUP]: ['Kustomization ks'],
   'helm.toolkit.fluxcd.io': ['HelmRelease hr'],
-  'source.toolkit.fluxcd.io': ['GitRepository gitrepo', 'OCIRepository ocirepo', 'HelmRepository', 'HelmChart', 'Bucket'],
+  'source.toolkit.fluxcd.io': [
+    'GitRepository gitrepo',
+    'OCIRepository ocirepo',
+    'HelmRepository',
+    'HelmChart',
+    'Bucket',
+  ],
   'notification.toolkit.fluxcd.io': ['Alert', 'Provider', 'Receiver'],
   'image.toolkit.fluxcd.io': ['ImageRepository', 'ImagePolicy', 'ImageUpdateAutomation'],
   'source.extensions.fluxcd.io': ['ArtifactGenerator'],

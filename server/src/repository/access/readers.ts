@@ -89,7 +89,7 @@ function chainsOf(way: Way, grants: readonly Grant<Applied>[]): Chain[] {
 
 /** Why a chain may not hold in the real cluster, if so. */
 export function doubtOf({ binding, role, aggregated }: Grant<Applied>): string | undefined {
-  if ([binding, role, ...aggregated].some(isAssumed)) return "Assumed from a default installation of Flux.";
+  if ([binding, role, ...aggregated].some(isAssumed)) return 'Assumed from a default installation of Flux.';
   const fields = [
     [binding, ['subjects']],
     [binding, ['roleRef', 'name']],

@@ -50,7 +50,8 @@ export class Scopes {
       const appliers = this.graph.appliersIn(cluster);
       const running = appliers.filter((one) => one.kind === 'flux' && one.cluster === cluster);
       const applying = appliers.filter(({ destination }) => destination === cluster);
-      if (!this.rootless.includes(cluster)) return this.create(cluster, this.graph.objectsIn(cluster), applying, running);
+      if (!this.rootless.includes(cluster))
+        return this.create(cluster, this.graph.objectsIn(cluster), applying, running);
       // The unseen root applies what lies in the cluster's folder.
       const isHere = (file: string): boolean => this.clusterAround(file) === cluster;
       const overlays = this.graph.appliers.filter(({ destination, origin }) => !destination && isHere(origin.file));

@@ -18,9 +18,13 @@ const unconfined = perScope(function* ({ kustomizations, tenants, controller }: 
     if (!object || !tenant || implied) continue;
 
     const isConfined = (field: string): unknown =>
-      valueAt(object.value, 'spec', field) ? textAt(object.value, 'spec', field) !== '' : doubtAbout(object, 'spec', field);
+      valueAt(object.value, 'spec', field)
+        ? textAt(object.value, 'spec', field) !== ''
+        : doubtAbout(object, 'spec', field);
     if (!controller.defaultAccount && !['serviceAccountName', 'kubeConfig'].some(isConfined)) {
-      const unless = controller.visible ? '' : ', unless the controller has a --default-service-account that the repository does not show';
+      const unless = controller.visible
+        ? ''
+        : ', unless the controller has a --default-service-account that the repository does not show';
       yield {
         origin: originAt(object.value, 'metadata', 'name'),
         message: `This Kustomization of the tenant ${tenant.name} names no service account, so Flux applies it as cluster-admin${unless}. Set spec.serviceAccountName.`,
@@ -30,7 +34,12 @@ const unconfined = perScope(function* ({ kustomizations, tenants, controller }: 
 
     const other = settingAt(object.value, 'spec', 'sourceRef', 'namespace');
     const { noCrossNamespace } = controller;
-    if (other && other.value !== namespace && noCrossNamespace && !doubtAbout(object, 'spec', 'sourceRef', 'namespace')) {
+    if (
+      other &&
+      other.value !== namespace &&
+      noCrossNamespace &&
+      !doubtAbout(object, 'spec', 'sourceRef', 'namespace')
+    ) {
       yield {
         origin: other.span,
         message: `Flux refuses a source in ${other.value} for a Kustomization in ${namespace}, because of ${noCrossNamespace.name}. Give the tenant ${tenant.name} a source in its own namespace.`,

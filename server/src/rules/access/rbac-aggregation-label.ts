@@ -71,7 +71,11 @@ function judge(document: Document, address: Address, { key, value }: Entry, mean
   if (address.path[1] === 'labels' && typeOf(scalar).type === 'bool') {
     const text = scalar.value.toLowerCase();
     const message = `A label must be a string, so the API server refuses this role. Write "${text}" in quotes.`;
-    return { span: scalar.span, message, fixes: fix('Quote it', () => [{ span: scalar.span, text: `"${text}"` }], true) };
+    return {
+      span: scalar.span,
+      message,
+      fixes: fix('Quote it', () => [{ span: scalar.span, text: `"${text}"` }], true),
+    };
   }
   if (!isTrue) return undefined;
   if (textAt(node, 'kind') === 'Role')
@@ -105,7 +109,10 @@ function worksOnceBuilt(context: RuleContext, root: number, key: string, meant: 
   const isSelected = (): boolean =>
     scopesUsing(context).some(({ rbac }) =>
       rbac.roles.some(({ selectors = [] }) =>
-        selectors.some(({ matchLabels = {}, matchExpressions = [] }) => key in matchLabels || matchExpressions.some((one) => one.key === key)),
+        selectors.some(
+          ({ matchLabels = {}, matchExpressions = [] }) =>
+            key in matchLabels || matchExpressions.some((one) => one.key === key),
+        ),
       ),
     );
   if (key !== meant && isSelected()) return true;

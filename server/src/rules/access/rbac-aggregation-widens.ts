@@ -43,7 +43,9 @@ Aggregate such rules to \`edit\` instead. Flux's own \`flux-view\` and \`flux-ed
       yield {
         span: origin,
         message: `${role.name} lets everyone with view ${shown.join(', and ')}. Aggregate those rules to edit instead.`,
-        related: [...rules.values()].flatMap((one) => relatedTo(one.source, ['rules', one.index, 'verbs'], 'This rule.')),
+        related: [...rules.values()].flatMap((one) =>
+          relatedTo(one.source, ['rules', one.index, 'verbs'], 'This rule.'),
+        ),
         fixes: aggregateToEdit(context, role, origin.start),
       };
     }
@@ -55,9 +57,14 @@ function gainsOf(rule: PolicyRule): string[] {
   const reads = ['get', 'list', 'watch'].some((verb) => ruleAllows(rule, verb, secrets, rule.resourceNames?.[0]));
   const verbs = rule.verbs.filter((verb) => WRITES.test(verb));
   const resources = (rule.resources ?? []).filter((resource) => !REVIEW.test(resource));
-  const what = resources.includes('*') ? `anything in ${rule.apiGroups?.map((one) => one || 'core').join(', ')}` : resources.join(', ');
+  const what = resources.includes('*')
+    ? `anything in ${rule.apiGroups?.map((one) => one || 'core').join(', ')}`
+    : resources.join(', ');
   const writes = verbs.length > 0 && resources.length > 0;
-  return [...(reads ? ['read Secrets'] : []), ...(writes ? [`${verbs.includes('*') ? 'write' : verbs.join('/')} ${what}`] : [])];
+  return [
+    ...(reads ? ['read Secrets'] : []),
+    ...(writes ? [`${verbs.includes('*') ? 'write' : verbs.join('/')} ${what}`] : []),
+  ];
 }
 
 function aggregateToEdit({ document }: RuleContext, role: Role<Applied>, at: number): Fix[] {

@@ -16,7 +16,8 @@ const clusterAdmins = perScope(function* ({ tenants, rbac }: Scope) {
       const namespace = subject.namespace ?? /^system:serviceaccounts?:([^:]+)/.exec(subject.name)?.[1];
       const tenant = tenants.get(namespace ?? '');
       // The platform may run an operator of its own in a tenant's namespace.
-      const isTenants = subject.kind !== 'ServiceAccount' || !tenant?.accounts.size || tenant.accounts.has(subject.name);
+      const isTenants =
+        subject.kind !== 'ServiceAccount' || !tenant?.accounts.size || tenant.accounts.has(subject.name);
       if (tenant && isTenants) yield { origin, tenant: tenant.name, subject, role: binding.roleRef.name };
     }
   }
@@ -40,7 +41,8 @@ const fluxWriting = perScope(function* (scope: Scope): Iterable<Excess & Located
 export const rule: Rule = {
   id: 'rbac-tenant-too-broad',
   severity: 'warning',
-  summary: "A tenant's service account is cluster-admin everywhere, or people can write Flux objects through aggregation.",
+  summary:
+    "A tenant's service account is cluster-admin everywhere, or people can write Flux objects through aggregation.",
   doc: `A ClusterRoleBinding to \`cluster-admin\` lets a tenant read every other tenant's Secrets and keys. Bind the tenant's service account with a RoleBinding in its own namespaces, as \`flux create tenant\` does.
 
 Flux's \`flux-edit\` role aggregates into \`edit\` and \`admin\`, so that a tenant's service account can apply Flux objects. A user or group with one of those roles gets the same: they can write a Kustomization that uses the namespace's service accounts and decryption key. There are two remedies, and each is a quick fix:
@@ -75,6 +77,7 @@ A cluster without tenants raises nothing.`,
 };
 
 function roleRefOf({ origin }: Bound): Origin | undefined {
-  if (!origin || [['subjects'], ['roleRef', 'name']].some((path) => doubtAbout(origin.object, ...path))) return undefined;
+  if (!origin || [['subjects'], ['roleRef', 'name']].some((path) => doubtAbout(origin.object, ...path)))
+    return undefined;
   return originAt(origin.object.value, 'roleRef', 'name');
 }

@@ -41,7 +41,8 @@ function* sharedCiphertext({ appliers, tenants }: Scope, { repository }: RuleCon
   for (const same of groupBy(arrivals, ({ id }) => id).values()) {
     const names = distinct(same.map(({ tenant }) => tenant));
     if (names.length < 2) continue;
-    const shown = names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(' and ');
+    const shown =
+      names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(' and ');
     const message = `The tenants ${shown} all get this ciphertext, so each knows the others' secret. Give each a value of its own.`;
     const related = same
       .slice(0, MAX_RELATED)
@@ -100,7 +101,9 @@ function* sharedKeys({ kustomizations, tenants }: Scope, context: RuleContext): 
 /** Who can open, alone, each of the files that a Kustomization decrypts. */
 function recipientSets(applier: Applier, { repository }: RuleContext): string[][] {
   const placements = repository.graph().placementsIn(applier);
-  const files = distinct(placements.filter((one) => one.encrypted && one.decryption === 'flux').map(({ file }) => file));
+  const files = distinct(
+    placements.filter((one) => one.encrypted && one.decryption === 'flux').map(({ file }) => file),
+  );
   const sets = files
     .flatMap((file) => repository.files.document(file) ?? [])
     .flatMap((document) => sopsFilesIn(document).map(({ metadata }) => metadata.groups))

@@ -38,7 +38,11 @@ export function bindPeopleToView(document: Document, { scope, grant: { binding }
   const view = scope.rbac.role('view');
   const isAsWritten = object?.source.file === document.path && !object.trail.some(({ kind }) => kind.endsWith('patch'));
   if (!object || !isAsWritten || object.source.encrypted || document.format !== 'yaml') return [];
-  if (fluxWriters(scope, binding.namespace, true).grants.some((one) => [one.role, ...one.aggregated].includes(view as Role<Applied>)))
+  if (
+    fluxWriters(scope, binding.namespace, true).grants.some((one) =>
+      [one.role, ...one.aggregated].includes(view as Role<Applied>),
+    )
+  )
     return [];
 
   const root = object.source.document;
@@ -76,12 +80,16 @@ export function bindPeopleToView(document: Document, { scope, grant: { binding }
           ...setValue(document, { root, path: ['roleRef', 'name'] }, 'view'),
         ];
     const moved = people.map(({ kind, name }) => fields({ apiGroup: RBAC_GROUP, kind, name }));
-    const added = (isMixed ? newBinding('view', moved) : '') + (accounts.length > 0 ? newBinding('admin', accounts) : '');
+    const added =
+      (isMixed ? newBinding('view', moved) : '') + (accounts.length > 0 ? newBinding('admin', accounts) : '');
     const end = nextLineStart(document.text, node.span.end);
     const lead = document.text[end - 1] === '\n' ? '' : layoutOf(document).newline;
     const all = sortEdits([...edits, ...(added ? [insertAt(end, lead + added)] : [])]);
     if (overlap(all)) return [];
-    const title = accounts.length > 0 ? "Bind the people to view, and the tenant's service account to admin" : 'Bind the people to view';
+    const title =
+      accounts.length > 0
+        ? "Bind the people to view, and the tenant's service account to admin"
+        : 'Bind the people to view';
     return [editFix(title, document, all)];
   });
 }

@@ -40,7 +40,11 @@ export function relatedAt({ file, start, end }: Origin, message: string): Relate
 }
 
 /** Nothing for one of the cluster's default objects. */
-export function relatedTo({ origin }: RbacObject<Applied>, path: readonly (string | number)[], message: string): Related[] {
+export function relatedTo(
+  { origin }: RbacObject<Applied>,
+  path: readonly (string | number)[],
+  message: string,
+): Related[] {
   return origin ? [relatedAt(originAt(origin.object.value, ...path), message)] : [];
 }
 

@@ -1,0 +1,7 @@
+// Who can read each secret, in git and in the cluster. No value is ever part of an answer.
+export { type CanAnswer, can } from './can';
+export { toMermaid } from './mermaid';
+export type * from './model';
+export { GENERAL_LIMITS, pictureOf } from './picture';
+export { accessAt, accessReport, listSecrets } from './report';
+export { toText } from './text';

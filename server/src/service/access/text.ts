@@ -1,0 +1,56 @@
+// The report as lines. They hold names from the repository, so a terminal's caller must make each printable.
+import type { Picture, PictureNode, PictureReader } from '../../protocol';
+import { groupBy } from '../../repository/rbac';
+import type { SecretAccess } from './model';
+import { GENERAL_LIMITS, pictureOf } from './picture';
+
+export function toText(report: readonly SecretAccess[]): string[] {
+  if (report.length === 0) return [];
+  const pictures = report.map((access) => pictureOf(access, false));
+  const limits = groupBy(
+    pictures.flatMap((picture) => picture.limits),
+    withPlace,
+  );
+  const isCommon = (limit: string): boolean => limits.get(limit)?.length === pictures.length;
+  return [
+    ...pictures.flatMap((picture) => [
+      ...linesOf(picture),
+      ...picture.limits.map(withPlace).flatMap((limit) => (isCommon(limit) ? [] : `  Not known: ${limit}`)),
+      '',
+    ]),
+    'What the repository cannot show:',
+    ...[...[...limits.keys()].filter(isCommon), ...GENERAL_LIMITS].map((limit) => `  ${limit}`),
+  ];
+}
+
+function linesOf({ title, summary, keyGroups, file, routes }: Picture): string[] {
+  const groups = keyGroups.map((group) =>
+    group.map(({ name, yours }) => (yours ? `${name} (yours)` : name)).join(', '),
+  );
+  const keys = groups.length > 1 ? groups.map((group) => `[${group}]`).join(' ') : groups.join('');
+  return [
+    `${file.source?.file}: ${title} (${file.detail})`,
+    `  In git: ${keys && `${keys}. `}${summary}`,
+    ...routes.flatMap(({ steps, readers }) => [
+      ...steps.map((step) => `  ${label(step)}${step.detail ? `: ${step.detail}` : ''}`),
+      ...readers.flatMap(readerLines),
+    ]),
+  ];
+}
+
+function readerLines({ subjects, how, chain, note }: PictureReader): string[] {
+  return [`    ${subjects.map(label).join(', ')} ${how}`, `      through ${chainText(chain, note)}`];
+}
+
+export function chainText(chain: readonly PictureNode[], note: string | undefined): string {
+  const source = chain[0]?.source;
+  return chain.map(label).join(' > ') + (source ? ` (${source.file}:${source.line})` : '') + (note ? `. ${note}` : '');
+}
+
+function label({ kind, name }: PictureNode): string {
+  return `${kind} ${name}`;
+}
+
+function withPlace({ name, source }: PictureNode): string {
+  return source ? `${name} (${source.file}:${source.line})` : name;
+}
