@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Host } from '../../host/host';
-import { mergeFiles, resolveConflict, type ResolveOptions } from '../../service/merge';
+import { type DriverResult, mergeFiles, resolveConflict, type ResolveOptions } from '../../service/merge';
 import { describeBug, UserError } from '../../user-error';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
 import { keyOption, repeated, withExamples } from '../options';
@@ -22,18 +22,19 @@ export function merge(program: Command): void {
       const name = given ?? ours;
       const files = { base: absolute(base), ours: absolute(ours), theirs: absolute(theirs), name: absolute(name) };
       // git would take a driver that failed for a conflict, and show our side alone with no markers.
-      const { change, conflicted, notes } = await mergeFiles(workspace, files).catch((error: unknown) => {
-        if (error instanceof UserError) throw error;
-        return {
-          change: undefined,
-          conflicted: true,
-          notes: [`Failed with ${describeBug(error)}. Please report this bug.`],
-        };
-      });
+      const { change, conflicted, resolvable, notes } = await mergeFiles(workspace, files).catch(
+        (error: unknown): DriverResult => {
+          if (error instanceof UserError) throw error;
+          return {
+            conflicted: true,
+            notes: [`Failed with ${describeBug(error)}. Please report this bug.`],
+          };
+        },
+      );
       if (change) await applyOutcome({ changes: [change] });
       const clean = change !== undefined || (await mergeByLine(workspace.host, files));
       for (const note of notes) say(`keyloupe: ${name}: ${note}`);
-      if (conflicted) say(`Finish it with \`keyloupe resolve ${name}\`, or with Resolve Conflict in the editor.`);
+      if (resolvable) say(`Finish it with \`keyloupe resolve ${name}\`, or with Resolve Conflict in the editor.`);
       if (conflicted || !clean) process.exitCode = EXIT.problems;
     });
   withExamples(command, "git config merge.keyloupe.driver 'keyloupe merge %O %A %B %P'");

@@ -23,6 +23,8 @@ export interface DriverResult {
   readonly change?: FileChange;
   /** A person must look at it, even if git's own merge is clean. */
   readonly conflicted: boolean;
+  /** Resolve Conflict can finish it. */
+  readonly resolvable?: boolean;
   readonly notes: readonly string[];
 }
 
@@ -63,11 +65,13 @@ export async function mergeFiles(workspace: Workspace, files: DriverFiles): Prom
     const merger = await mergerFor(workspace, versions);
     if (!merger) return { conflicted: false, notes: [] };
     const [unverified] = merger.unverified;
-    if (unverified) return { conflicted: true, notes: [`${describeUnverified(unverified)} Nothing was signed.`] };
+    if (unverified)
+      return { conflicted: true, resolvable: true, notes: [`${describeUnverified(unverified)} Nothing was signed.`] };
     const { text: merged, conflicts, notes } = await mergeOrMark(merger, versions);
     return {
       change: write(merged),
       conflicted: conflicts.length > 0,
+      resolvable: conflicts.length > 0,
       notes: [...conflicts.map(describeConflict), ...notes],
     };
   } catch (error) {

@@ -35,7 +35,11 @@ export async function resolveConflict(workspace: Workspace, path: string, option
   const current = workspace.peek(path) ?? workspace.document(path);
   const versions = await conflictedVersions(workspace, current);
   if (!versions)
-    throw new UserError('no-conflict', `${name} has no conflict to resolve.`, 'Check it with `git status`.');
+    throw new UserError(
+      'no-conflict',
+      `${name} has no conflict to resolve.`,
+      'If you merged it by hand, sign it with `keyloupe repair`.',
+    );
   const merger = await mergerFor(workspace, versions);
   if (!merger) {
     const message = `The two sides of ${name} are not both readable SOPS files, SealedSecrets or Paas objects.`;
