@@ -4,6 +4,7 @@ import { changeCommands } from './changes';
 import { registerCommands } from './commands';
 import { keyCommands } from './key-storage';
 import { answerPrompts } from './prompts';
+import { showReports } from './reports';
 import { Server } from './server';
 import { showKeyStatus } from './status-bar';
 import { valueCommands } from './values';
@@ -14,7 +15,7 @@ let server: Server | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   server = new Server(context);
   const views = new Views(server);
-  context.subscriptions.push(views, showKeyStatus(server));
+  context.subscriptions.push(views, showKeyStatus(server), showReports(server));
   answerPrompts(server);
   registerCommands(context, server, {
     ...valueCommands(server, views),

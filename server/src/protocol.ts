@@ -75,6 +75,12 @@ export interface ViewText {
   readonly language: string;
 }
 
+/** Server to client, as a notification: text with no secret in it, to be opened as a new file. */
+export const SHOW_REPORT = 'keyloupe/showReport';
+export interface Report {
+  readonly text: string;
+}
+
 /** The `data` of an error response for an expected failure. */
 export interface FailureData {
   readonly code: string;

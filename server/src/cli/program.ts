@@ -7,11 +7,13 @@ import { diff } from './commands/diff';
 import { encrypt } from './commands/encrypt';
 import { explain } from './commands/explain';
 import { get } from './commands/get';
+import { git } from './commands/git';
 import { init } from './commands/init';
 import { keys } from './commands/keys';
 import { lsp } from './commands/lsp';
 import { merge, resolve } from './commands/merge';
 import { preview } from './commands/preview';
+import { rekey } from './commands/rekey';
 import { rename } from './commands/rename';
 import { repair } from './commands/repair';
 import { set } from './commands/set';
@@ -30,7 +32,9 @@ const COMMANDS = [
   diff,
   merge,
   resolve,
+  rekey,
   init,
+  git,
   keys,
   explain,
   completion,

@@ -6,6 +6,7 @@ import { UserError } from '../user-error';
 import { applyOutcome } from './apply';
 import type { Diagnostics } from './diagnostics';
 import type { KeyWatch } from './key-watch';
+import { REKEY_COMMANDS } from './rekey';
 import type { Session } from './session';
 
 const CHECKS: Readonly<Record<string, (diagnostics: Diagnostics, target: Target) => Promise<Outcome>>> = {
@@ -29,12 +30,17 @@ const CHECKS: Readonly<Record<string, (diagnostics: Diagnostics, target: Target)
   },
 };
 
-export const COMMANDS = Object.keys({ ...ACTIONS, ...CHECKS }).map((name) => SERVER_COMMAND_PREFIX + name);
+export const COMMANDS = Object.keys({ ...ACTIONS, ...CHECKS, ...REKEY_COMMANDS }).map(
+  (name) => SERVER_COMMAND_PREFIX + name,
+);
 
 export function serveCommands(session: Session, diagnostics: Diagnostics, keys: KeyWatch): void {
   const run = (command: string, target: Target): Promise<Outcome> => {
     const name = COMMANDS.includes(command) ? command.slice(SERVER_COMMAND_PREFIX.length) : '';
-    const outcome = CHECKS[name]?.(diagnostics, target) ?? ACTIONS[name]?.(session.workspace, target);
+    const outcome =
+      CHECKS[name]?.(diagnostics, target) ??
+      REKEY_COMMANDS[name]?.(session, diagnostics, target) ??
+      ACTIONS[name]?.(session.workspace, target);
     return outcome ?? Promise.reject(new UserError('usage', `There is no command ${command}.`, 'Check its spelling.'));
   };
 

@@ -6,12 +6,14 @@ import { applyAutomaticFixes } from '../fix';
 import { keyOption, withExamples } from '../options';
 import { EXIT, print, say } from '../output';
 import { FORMATS, type Report, summarise, toReport } from '../reports';
+import { stagedFiles } from '../staged';
 
 interface Flags extends KeyFlags {
   readonly format: keyof typeof FORMATS;
   readonly decrypt?: boolean;
   readonly maxWarnings?: number;
   readonly fix?: boolean;
+  readonly staged?: boolean;
   readonly verbose?: boolean;
 }
 
@@ -25,6 +27,7 @@ export function check(program: Command): void {
     .addOption(keyOption())
     .option('--max-warnings <n>', 'exit 1 when there are more warnings than this', wholeNumber)
     .option('--fix', 'apply the fixes that need no choice')
+    .addOption(new Option('--staged', 'check what is staged in git, not the working tree').conflicts('fix'))
     .option('--verbose', 'list what could not be checked, and why')
     .action(run);
   withExamples(
@@ -40,14 +43,11 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
   const workspace = openWorkspace(flags);
   const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
   workspace.setFolders(folders.length > 0 ? folders : [workingDirectory()]);
-  const options = { keys: flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS };
+  const keys = flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS;
 
-  const report = await checkAll(
-    workspace,
-    [...new Set(paths.flatMap((path) => filesToCheck(workspace, path)))],
-    options,
-    flags,
-  );
+  const staged = flags.staged ? await stagedFiles(workspace, paths) : undefined;
+  const files = staged?.files ?? [...new Set(paths.flatMap((path) => filesToCheck(workspace, path)))];
+  const report = await checkAll(staged?.workspace ?? workspace, files, { keys, source: staged && 'staged' }, flags);
   print(FORMATS[flags.format](report, flags));
   if (flags.format === 'text' || flags.format === 'github') say(summarise(report, flags));
   const count = (severity: string): number => report.findings.filter((finding) => finding.severity === severity).length;

@@ -7,7 +7,7 @@ export const rule: Rule = {
   id: 'sops-recipient-drift',
   severity: 'warning',
   summary: "A file's recipients differ from those of its rule in .sops.yaml.",
-  doc: `Editing \`.sops.yaml\` changes no file. Someone who was added cannot open this one, and someone who was removed still can.
+  doc: `Editing \`.sops.yaml\` changes no file. Someone who was added cannot open this one, and someone who was removed still can. \`keyloupe rekey\` and Keyloupe: Rekey update the files, and replace the data key when someone leaves.
 
 A rule that lists no keys, and a file that no rule matches, are not compared.`,
   *check({ document, repository, source }) {
@@ -29,8 +29,12 @@ A rule that lists no keys, and a file that no rule matches, are not compared.`,
       facts.filter(Boolean).join(' ') || 'The key groups or the threshold differ from those in .sops.yaml.';
     yield {
       span: file.blocks[0].heading,
-      message: `${summary} Update the file's keys, or the rule.`,
+      message: `${summary} Rekey the file, or change the rule.`,
       related: current.related,
+      fixes: [
+        { title: 'Rekey this file', action: 'rekey', argument: 'file' },
+        { title: 'Rekey every file', action: 'rekey' },
+      ],
     };
   },
 };

@@ -1,0 +1,100 @@
+// The rekey commands. Unlike other actions they save each file as it is done, with progress that can be cancelled.
+import { MessageType } from 'vscode-languageserver';
+import { expandPath } from '../keys';
+import { basename, isInside, relative } from '../paths';
+import { SHOW_REPORT } from '../protocol';
+import type { FileChange } from '../repository';
+import type { Outcome, Target } from '../service';
+import { askText, choose, countOf } from '../service/action';
+import { requireTrust } from '../service/keys';
+import * as service from '../service/rekey';
+import { UserError } from '../user-error';
+import { applyOutcome } from './apply';
+import type { Diagnostics } from './diagnostics';
+import type { Session } from './session';
+
+type RekeyCommand = (session: Session, diagnostics: Diagnostics, target: Target) => Promise<Outcome>;
+
+const FILES_IN_DIALOG = 8;
+const PUBLIC_KEYS = {
+  SealedSecrets: { option: 'cert', noun: 'certificate', flag: '--cert' },
+  'Paas Secrets': { option: 'paasKey', noun: 'public key', flag: '--paas-key' },
+} as const;
+
+export const REKEY_COMMANDS: Readonly<Record<string, RekeyCommand>> = {
+  rekey: (session, diagnostics, target) => rekey(session, diagnostics, target, {}),
+  rotateDataKeys: (session, diagnostics, target) => rekey(session, diagnostics, target, { rotate: true }),
+  async resealAll(session, diagnostics, target) {
+    const { workspace } = session;
+    const question = { message: 'What has a new public key?', unattended: 'Use `keyloupe rekey`.' };
+    const kinds = Object.keys(PUBLIC_KEYS) as (keyof typeof PUBLIC_KEYS)[];
+    const { option, noun, flag } = PUBLIC_KEYS[await choose(workspace, question, kinds)];
+    const message = `Path of the new ${noun}, from the top of the repository`;
+    const answer = await askText(workspace, { message, unattended: `Use \`keyloupe rekey ${flag}\`.` });
+    const path = expandPath(workspace.host, rootOf(session, target.path), answer);
+    return rekey(session, diagnostics, target, { [option]: path });
+  },
+};
+
+async function rekey(
+  session: Session,
+  diagnostics: Diagnostics,
+  target: Target,
+  options: service.RekeyOptions,
+): Promise<Outcome> {
+  const { workspace, connection } = session;
+  requireTrust(workspace);
+  const root = rootOf(session, target.path);
+  const show = (path: string): string => relative(root, path);
+  const plan = await service.planRekey(workspace, [scopeOf(session, target)], options);
+  if (plan.jobs.length > 0) {
+    const message = `Rekey ${countOf(plan.jobs.length, 'file')}?\n${service.describePlan(plan, show, FILES_IN_DIALOG)}`;
+    await choose(workspace, { message, unattended: 'Use `keyloupe rekey`.' }, ['Rekey']);
+  }
+
+  const progress = await connection.window.createWorkDoneProgress();
+  const cancellation = new AbortController();
+  progress.token.onCancellationRequested(() => cancellation.abort());
+  progress.begin('Rekeying', 0, undefined, true);
+  const result = await service
+    .runRekey(workspace, plan, {
+      signal: cancellation.signal,
+      save: (change) => save(session, change).then(() => diagnostics.changed(change.path)),
+      progress: (done, path) => progress.report((100 * done) / plan.jobs.length, basename(path)),
+    })
+    .finally(() => progress.done());
+
+  const summary = service.summariseResult(result);
+  const details = service.describeResult(result, show) || (plan.jobs.length === 0 && service.describePlan(plan, show));
+  const unfinished = result.leftovers.length + result.skipped.length > 0;
+  const inDocument = session.ownClient && result.leftovers.length + result.exposures.length > 0;
+  if (inDocument) await connection.sendNotification(SHOW_REPORT, { text: `${summary}\n\n${details}\n` });
+  session.tell(
+    details && !inDocument ? `${summary}\n${details}` : summary,
+    unfinished ? MessageType.Warning : MessageType.Info,
+  );
+  return { changes: [] };
+}
+
+function rootOf({ workspace }: Session, path: string): string {
+  const isFolder = workspace.host.stat(path)?.kind === 'directory';
+  return (isFolder ? workspace.repositoryAt(path) : workspace.repositoryOf(path)).root;
+}
+
+/** A folder stands for itself. A file stands for its open folder, unless a quick fix asks for it alone. */
+function scopeOf(session: Session, { path, argument }: Target): string {
+  const { host, folders } = session.workspace;
+  if (argument === 'file' || host.stat(path)?.kind === 'directory') return path;
+  const root = rootOf(session, path);
+  return folders.find((folder) => isInside(root, folder) && isInside(folder, path)) ?? root;
+}
+
+/** Always to disk: a change that waits in an unsaved buffer would leave the file open to whoever was removed. */
+async function save(session: Session, change: FileChange): Promise<void> {
+  const lines = (text = ''): string => text.replaceAll('\r\n', '\n');
+  const buffer = session.open.get(change.path)?.getText();
+  if (buffer !== undefined && lines(buffer) !== lines(change.base)) {
+    throw new UserError('changed', 'It has unsaved changes.', 'Save it, and rekey again.');
+  }
+  await applyOutcome(session, { changes: [{ ...change, onDisk: true }] });
+}
