@@ -14,9 +14,17 @@ export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
  */
 export async function startServer(
   folder,
-  { env = process.env, settings = {}, answers = [], options, capabilities, folders = [folder] } = {},
+  {
+    env = process.env,
+    settings = {},
+    answers = [],
+    options,
+    capabilities,
+    folders = [folder],
+    command = [CLI, 'lsp', '--stdio'],
+  } = {},
 ) {
-  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { env, cwd: folder });
+  const child = spawn(process.execPath, command, { env, cwd: folder });
   const connection = createMessageConnection(
     new StreamMessageReader(child.stdout),
     new StreamMessageWriter(child.stdin),
@@ -52,7 +60,9 @@ export async function startServer(
   };
 
   child.stderr.on('data', (chunk) => messages.push(String(chunk)));
-  connection.onRequest('workspace/configuration', () => [settings]);
+  connection.onRequest('workspace/configuration', ({ items }) =>
+    items.map((_, index) => (index === 0 ? settings : {})),
+  );
   connection.onRequest('workspace/applyEdit', ({ edit }) => applyEdit(edit).then(() => ({ applied: true })));
   for (const method of ['window/showMessageRequest', 'keyloupe/askSecret', 'keyloupe/askText', 'keyloupe/askChoice']) {
     connection.onRequest(method, answer);
@@ -146,6 +156,7 @@ export async function startServer(
           published.diagnostics
         );
       }),
+    hasDiagnostics: (path) => diagnostics.has(join(folder, path)),
     allDiagnostics: () =>
       [...diagnostics].flatMap(([path, published]) => published.diagnostics.map((one) => ({ path, ...one }))),
     async stop() {

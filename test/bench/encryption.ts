@@ -1,0 +1,2 @@
+export { myKey, sopsConfig } from '../support/keys';
+export { encrypted } from '../support/workspace';
