@@ -1,6 +1,7 @@
 // The VS Code side: commands, prompts, views and key storage. All YAML and all cryptography are in the server.
 import type * as vscode from 'vscode';
 import { changeCommands } from './changes';
+import { accessCommands } from './access';
 import { registerCommands } from './commands';
 import { keyCommands } from './key-storage';
 import { answerPrompts } from './prompts';
@@ -20,6 +21,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   registerCommands(context, server, {
     ...valueCommands(server, views),
     ...changeCommands(server, views),
+    ...accessCommands(context, server),
     ...keyCommands(context, server, views),
   });
   await server.start();

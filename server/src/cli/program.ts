@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { description, version } from '../../../package.json';
+import { access } from './commands/access';
 import { check } from './commands/check';
 import { completion } from './commands/completion';
 import { decrypt } from './commands/decrypt';
@@ -14,6 +15,7 @@ import { lsp } from './commands/lsp';
 import { merge, resolve } from './commands/merge';
 import { preview } from './commands/preview';
 import { rekey } from './commands/rekey';
+import { redact } from './commands/redact';
 import { rename } from './commands/rename';
 import { repair } from './commands/repair';
 import { set } from './commands/set';
@@ -29,10 +31,12 @@ const COMMANDS = [
   rename,
   repair,
   preview,
+  redact,
   diff,
   merge,
   resolve,
   rekey,
+  access,
   init,
   git,
   keys,

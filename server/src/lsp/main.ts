@@ -1,6 +1,7 @@
 // The language server: LSP in, the service's functions, LSP out. It works with any client.
 import { createConnection, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import type { InitializationOptions } from '../protocol';
+import { serveAccess } from './access';
 import { COMMANDS, serveCommands } from './commands';
 import { Diagnostics } from './diagnostics';
 import { serveFeatures } from './features';
@@ -16,6 +17,7 @@ connection.onInitialize((params) => {
   const keys = new KeyWatch(session, diagnostics);
   serveSync(session, diagnostics, keys);
   serveFeatures(session, keys);
+  serveAccess(session);
   serveCommands(session, diagnostics, keys);
   return {
     serverInfo: { name: 'keyloupe' },

@@ -1,14 +1,24 @@
 // One file for each problem that Keyloupe reports, and the loop that runs them.
 import { type Document, lineStart } from '../document';
 import { describeBug } from '../user-error';
+import { ACCESS_RULES } from './access';
 import { FILE_RULES } from './file';
+import { FLUX_RULES } from './flux';
 import type { Finding, Rule, RuleContext } from './rule';
+import { SCHEMA_RULES } from './schema';
 import { SECRET_RULES } from './secret';
 import { SOPS_RULES } from './sops';
 
 export type * from './rule';
 
-export const RULES: readonly Rule[] = [...FILE_RULES, ...SECRET_RULES, ...SOPS_RULES];
+export const RULES: readonly Rule[] = [
+  ...FILE_RULES,
+  ...SECRET_RULES,
+  ...SOPS_RULES,
+  ...SCHEMA_RULES,
+  ...FLUX_RULES,
+  ...ACCESS_RULES,
+];
 
 export interface Verdict {
   /** In file order. */

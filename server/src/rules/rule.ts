@@ -1,5 +1,6 @@
 import type { Document, Span, TextEdit } from '../document';
 import type { FileChange, Repository } from '../repository';
+import type { Schemas } from '../repository/schemas';
 import type { Envelope, ProtectedValue, Revealed } from '../schemes/scheme';
 import type { OpenFile } from '../schemes/sops';
 
@@ -29,6 +30,8 @@ export interface RuleContext {
   readonly opened: readonly OpenFile[];
   /** The file in git's HEAD. Fetched only for a SealedSecret or a Paas, whose ciphertext is bound to a name. */
   readonly committed: Document | undefined;
+  /** None for a file that does not parse. */
+  readonly schemas: Schemas | undefined;
   /** Where the text came from: the working tree, git's index, or a finished build on standard input. */
   readonly source: 'files' | 'staged' | 'built';
   readonly now: Date;

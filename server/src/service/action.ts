@@ -26,7 +26,7 @@ export interface Target {
 
 export type Action = (workspace: Workspace, target: Target) => Promise<Outcome>;
 
-/** A link, lens or code action. `command` is an action's name, or else one of our own client's commands. */
+/** A link, lens or code action. `command` is an action's name, one of our own client's commands, or empty for a lens that only tells. */
 export interface Offer {
   readonly title: string;
   readonly command: string;

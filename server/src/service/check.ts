@@ -72,6 +72,7 @@ async function judge(
     revealed,
     opened,
     committed,
+    schemas: parses ? await repository.schemas.for(document) : undefined,
     source,
     now: workspace.host.now(),
   });

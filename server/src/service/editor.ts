@@ -3,6 +3,7 @@ import type { Keys } from '../keys';
 import type { Action, Outcome, Target, View } from './action';
 import { allowHover } from './describe';
 import { revisionsView, revisionView } from './diff';
+import { FLUX_ACTIONS } from './flux';
 import { init } from './init';
 import { generateKey, keysView, requireTrust } from './keys';
 import { resolveConflictAt } from './merge';
@@ -33,6 +34,7 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
     workspace.keyring.unlock();
     return Promise.resolve(NOTHING);
   },
+  ...FLUX_ACTIONS,
   ...Object.fromEntries(SCHEMES.flatMap(({ actions }) => Object.entries(actions))),
 };
 

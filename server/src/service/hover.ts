@@ -1,7 +1,9 @@
 import type { Document } from '../document';
 import { isRelevant } from '../repository';
+import { describeRbac } from './access/hover';
 import { describeSetting } from './config-help';
 import { type Description, describeValue } from './describe';
+import { describeDestination } from './flux';
 import type { Workspace } from './workspace';
 
 type Describer = (
@@ -10,7 +12,7 @@ type Describer = (
   offset: number,
 ) => Description | undefined | Promise<Description | undefined>;
 
-const DESCRIBERS: readonly Describer[] = [describeValue, describeSetting];
+const DESCRIBERS: readonly Describer[] = [describeValue, describeRbac, describeSetting, describeDestination];
 
 /** What there is to say about a place in a file. */
 export async function hover(workspace: Workspace, path: string, offset: number): Promise<Description | undefined> {

@@ -3,6 +3,7 @@ import { type Document, entryOf, type Span } from '../document';
 import { isConfigFile } from '../repository';
 import { isSecret, SECRET_FIELDS } from '../schemes/manifest';
 import type { Offer } from './action';
+import { destinationLenses } from './flux';
 import { relevantDocument } from './hover';
 import { envelopesIn, valueAt } from './schemes';
 import { selectedLeaves } from './selection';
@@ -16,6 +17,7 @@ export function lenses(workspace: Workspace, path: string): Offer[] {
   const covered = new Set(found.flatMap(({ envelope }) => envelope.roots));
   return [
     ...own,
+    ...destinationLenses(workspace, document),
     ...plainSecrets(document, covered).map((span) => ({ title: 'Encrypt this Secret', command: 'encryptFile', span })),
   ];
 }

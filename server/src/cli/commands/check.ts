@@ -1,10 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { NO_KEYS } from '../../keys';
 import { type Checked, checkFile, type CheckOptions, filesToCheck, type Workspace } from '../../service';
+import { checkBuilt } from '../../service/flux';
+import { UserError } from '../../user-error';
 import { absolute, type KeyFlags, openWorkspace, workingDirectory } from '../context';
 import { applyAutomaticFixes } from '../fix';
 import { keyOption, withExamples } from '../options';
 import { EXIT, print, say } from '../output';
+import { readPipe } from '../pipe';
 import { FORMATS, type Report, summarise, toReport } from '../reports';
 import { stagedFiles } from '../staged';
 
@@ -21,7 +24,7 @@ export function check(program: Command): void {
   const command = program
     .command('check')
     .description('report problems; uses no private key unless asked')
-    .argument('[path...]', 'files or folders; the default is the working directory')
+    .argument('[path...]', 'files or folders; the default is the working directory, and - reads a build from a pipe')
     .addOption(new Option('--format <format>', 'how to report').choices(Object.keys(FORMATS)).default('text'))
     .option('--decrypt', 'also run the checks that need a private key')
     .addOption(keyOption())
@@ -34,11 +37,13 @@ export function check(program: Command): void {
     command,
     'keyloupe check',
     'keyloupe check apps/ --decrypt',
+    'kustomize build apps/prod | keyloupe check -',
     'keyloupe check --format sarif > keyloupe.sarif',
   );
 }
 
 async function run(given: readonly string[], flags: Flags): Promise<void> {
+  if (given.includes('-')) return runOnPipe(given, flags);
   const paths = (given.length > 0 ? given : ['.']).map(absolute);
   const workspace = openWorkspace(flags);
   const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
@@ -48,6 +53,19 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
   const staged = flags.staged ? await stagedFiles(workspace, paths) : undefined;
   const files = staged?.files ?? [...new Set(paths.flatMap((path) => filesToCheck(workspace, path)))];
   const report = await checkAll(staged?.workspace ?? workspace, files, { keys, source: staged && 'staged' }, flags);
+  conclude(report, flags);
+}
+
+async function runOnPipe(given: readonly string[], flags: Flags): Promise<void> {
+  if (given.length > 1 || flags.fix)
+    throw new UserError('usage', '- goes with no path, and not with --fix.', 'Check the files in a run of their own.');
+  const workspace = openWorkspace(flags);
+  const { path, bytes } = await readPipe();
+  const keys = flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS;
+  conclude(toReport(workspace, await checkBuilt(workspace, path, bytes, keys)), { ...flags, verbose: true });
+}
+
+function conclude(report: Report, flags: Flags): void {
   print(FORMATS[flags.format](report, flags));
   if (flags.format === 'text' || flags.format === 'github') say(summarise(report, flags));
   const count = (severity: string): number => report.findings.filter((finding) => finding.severity === severity).length;

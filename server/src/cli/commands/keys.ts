@@ -3,6 +3,7 @@ import { keyReport, newAgeKey, newKeyNote } from '../../service';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace, workingDirectory } from '../context';
 import { keyOption, withExamples } from '../options';
 import { print, printable } from '../output';
+import { keysSecret } from './keys-secret';
 
 interface GenerateFlags {
   readonly out?: string;
@@ -26,6 +27,8 @@ export function keys(program: Command): void {
       print(printable(await keyReport(openWorkspace(flags), `${workingDirectory()}/.`))),
     );
   withExamples(command, 'keyloupe keys');
+
+  keysSecret(command);
 
   const generate = command
     .command('generate')

@@ -1,0 +1,88 @@
+import { type Document, textAt } from '../../document';
+import { describeManifest, type Manifest, manifestsIn } from '../../repository';
+import { type SchemaProblem, type Schemas, validateObject } from '../../repository/schemas';
+import { isManifest, isSecret, SECRET_FIELDS } from '../../schemes/manifest';
+import { blockOf } from '../../schemes/sops';
+import { editFix, type Fix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
+import { isOverwritten, mayBeOverwritten, overlaid } from '../shared/overlays';
+
+const OUR_TYPES =
+  /^(v1 secret|bitnami\.com\/\w+ SealedSecret|cpet\.belastingdienst\.nl\/\w+ Paas(NS)?|kustomize\.toolkit\.fluxcd\.io\/\w+ Kustomization)$/i;
+
+export const rule: Rule = {
+  id: 'schema-invalid',
+  severity: 'error',
+  summary: "An object does not fit its kind's schema.",
+  doc: `The \`sops\` block is set aside and each ciphertext counts as its declared type, so a correct encrypted Secret passes and a misspelt field in it fails. Never delete the \`sops\` block to please a validator: the cluster then gets the ciphertext as the value.
+
+In files, it checks every encrypted object, Secret, SealedSecret, Paas and Flux Kustomization. A patch needs no required field, and neither does a base that its overlays complete. \`keyloupe check -\` checks every object of a build.
+
+Schemas for the built-in kinds are bundled, and others come from the CRDs in the repository. Nothing is fetched. A field that a newer Kubernetes may know is listed as not checked.`,
+  *check(context) {
+    const { document, schemas, source } = context;
+    for (const manifest of manifestsIn(document)) {
+      const type = `${textAt(manifest.node, 'apiVersion')} ${textAt(manifest.node, 'kind')}`;
+      const isOurs = source === 'built' || OUR_TYPES.test(type) || blockOf(document, manifest.root);
+      if (schemas && isOurs && isManifest(manifest.node)) yield* checkObject(context, manifest, schemas);
+    }
+  },
+};
+
+function* checkObject(context: RuleContext, manifest: Manifest, schemas: Schemas): Generator<Report | NotChecked> {
+  const result = validateObject(manifest.node, schemas);
+  const name = describeManifest(manifest.node);
+  if (result.status === 'unknown-kind') {
+    const why = result.kind ? `there is no schema for ${result.apiVersion} ${result.kind}` : 'its kind cannot be read';
+    return yield { notChecked: `${name} was not validated: ${why}.` };
+  }
+  if (result.source === 'essentials' && context.source === 'built') {
+    yield { notChecked: `${name} was validated only in part: its CRD is not in the repository.` };
+  }
+  if (result.status === 'valid') return;
+  const own = result.problems.filter((problem) => !belongsToAnotherRule(manifest, problem));
+  for (const problem of own.length > 0 ? afterOverlays(context, manifest, schemas, own) : []) {
+    if (!problem.certain) yield { notChecked: `In ${name}, ${problem.message}` };
+    else yield { span: problem.span, message: problem.message, fixes: respell(context.document, manifest, problem) };
+  }
+}
+
+function belongsToAnotherRule({ node }: Manifest, { kind, path }: SchemaProblem): boolean {
+  const isUnknown = kind === 'unknown-field';
+  const objectKind = textAt(node, 'kind') ?? '';
+  return (
+    path[0] === 'sops' ||
+    (isSecret(node) && path.length > 1 && SECRET_FIELDS.some((field) => field === path[0])) ||
+    (objectKind === 'SealedSecret' && path.join('.') === 'spec.template.stringData') ||
+    (objectKind.startsWith('Paas') && isUnknown && /^(sshS|s)ecrets$/.test(String(path.at(-1))))
+  );
+}
+
+function afterOverlays(
+  context: RuleContext,
+  manifest: Manifest,
+  schemas: Schemas,
+  problems: readonly SchemaProblem[],
+): readonly SchemaProblem[] {
+  if (context.source === 'built') return problems;
+  const { isFragment, isTemplate, builds } = overlaid(context, manifest);
+  if (isTemplate) return [];
+  const partial = validateObject(manifest.node, schemas, { partial: true });
+  const wrong = new Set(partial.status === 'problems' ? partial.problems.map(({ message }) => message) : []);
+  // A Kustomization that nothing applies may be a patch for another repository, or wait for one.
+  const isOpenEnded = textAt(manifest.node, 'kind') === 'Kustomization';
+  const finished = isOpenEnded ? builds.filter(({ applier }) => applier.kind !== 'kustomize') : builds;
+  return problems.filter(({ message, path }) => {
+    if (wrong.has(message)) return builds.length === 0 || builds.some(({ object }) => !isOverwritten(object, path));
+    if (finished.length === 0) return !isFragment && !isOpenEnded;
+    return finished.some(({ object }) => !isOverwritten(object, path) && !mayBeOverwritten(object, path));
+  });
+}
+
+function respell(document: Document, { root }: Manifest, { kind, span, suggestion }: SchemaProblem): Fix[] {
+  if (suggestion === undefined) return [];
+  const title = `Change it to ${suggestion}`;
+  if (blockOf(document, root))
+    return kind === 'unknown-field' ? [{ title, action: 'renameKey', argument: suggestion }] : [];
+  const quote = /^["']/.exec(document.text.slice(span.start, span.end))?.[0] ?? '';
+  return [editFix(title, document, [{ span, text: quote + suggestion + quote }])];
+}
