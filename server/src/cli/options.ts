@@ -1,5 +1,6 @@
 // Flags that several commands share.
 import { type Command, Option } from 'commander';
+import { withSealOptions } from './seal-options';
 import { absolute } from './context';
 
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
@@ -31,7 +32,7 @@ export function ignoreMacOption(): Option {
 
 /** The flags of the commands that encrypt. Their values are the service's WriteOptions. */
 export function withEncryptOptions(command: Command): Command {
-  return command
+  return withSealOptions(command)
     .addOption(keyOption())
     .addOption(ageOption())
     .option('--paas-key <file>', "for a Paas, the operator's public key", absolute)

@@ -18,6 +18,7 @@ import { rekey } from './commands/rekey';
 import { redact } from './commands/redact';
 import { rename } from './commands/rename';
 import { repair } from './commands/repair';
+import { reseal } from './commands/reseal';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
 
@@ -30,6 +31,7 @@ const COMMANDS = [
   unset,
   rename,
   repair,
+  reseal,
   preview,
   redact,
   diff,

@@ -15,6 +15,7 @@ import type { Finding, Fix } from '../rules';
 import { checkFile, complete, hover, inspectKey, lenses, offersAt, VIEWS } from '../service';
 import { UserError } from '../user-error';
 import { toWorkspaceEdit } from './apply';
+import { definitionAt } from './definition';
 import { toDiagnostic } from './diagnostics';
 import type { KeyWatch } from './key-watch';
 import { hoverMarkdown, hoverText } from './markdown';
@@ -76,6 +77,8 @@ export function serveFeatures(session: Session, keys: KeyWatch): void {
       ),
     ),
   );
+
+  connection.onDefinition(forFile((path, text, { position }) => definitionAt(session, path, text, position)));
 
   connection.onCodeLens(
     forFile((path, text) =>

@@ -6,6 +6,7 @@ import { FILE_RULES } from './file';
 import { FLUX_RULES } from './flux';
 import type { Finding, Rule, RuleContext } from './rule';
 import { SCHEMA_RULES } from './schema';
+import { SEALED_RULES } from './sealed';
 import { SECRET_RULES } from './secret';
 import { SOPS_RULES } from './sops';
 
@@ -15,6 +16,7 @@ export const RULES: readonly Rule[] = [
   ...FILE_RULES,
   ...SECRET_RULES,
   ...SOPS_RULES,
+  ...SEALED_RULES,
   ...SCHEMA_RULES,
   ...FLUX_RULES,
   ...ACCESS_RULES,

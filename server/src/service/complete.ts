@@ -1,6 +1,7 @@
 import type { Document, Span } from '../document';
 import { completeSetting } from './config-help';
 import { relevantDocument } from './hover';
+import { completeTemplate } from './sealed/template-help';
 import type { Workspace } from './workspace';
 
 export interface Completion {
@@ -18,7 +19,7 @@ type Completer = (
   offset: number,
 ) => readonly Completion[] | Promise<readonly Completion[]>;
 
-const COMPLETERS: readonly Completer[] = [completeSetting];
+const COMPLETERS: readonly Completer[] = [completeSetting, completeTemplate];
 
 export async function complete(workspace: Workspace, path: string, offset: number): Promise<Completion[]> {
   const document = relevantDocument(workspace, path);

@@ -5,11 +5,12 @@ import type { Envelope, ProtectedValue } from '../schemes/scheme';
 import { UserError } from '../user-error';
 import { choose, type WriteOptions } from './action';
 import type { SchemeActions } from './scheme-actions';
+import { sealedActions } from './sealed';
 import { sopsActions } from './sops';
 import type { Workspace } from './workspace';
 
 /** SOPS comes first: a SealedSecret or a Paas inside a SOPS file is that file's content. */
-export const SCHEMES: readonly SchemeActions[] = [sopsActions];
+export const SCHEMES: readonly SchemeActions[] = [sopsActions, sealedActions];
 
 export interface Protected {
   readonly scheme: SchemeActions;

@@ -42,5 +42,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   const { changes, notes } = await service.encrypt(workspace, path, undefined, flags);
   const own = changes.find((change) => change.path === path);
   if (!flags.inPlace) print(own ? changedBytes(own) : encodeText(workspace.document(path)));
-  await applyOutcome({ changes: own && flags.inPlace ? [{ ...own, path: absolute(file) }] : [], notes });
+  // Another file changes only through an answer, such as a picked certificate that is to be remembered.
+  const others = changes.filter((change) => change !== own);
+  await applyOutcome({ changes: own && flags.inPlace ? [{ ...own, path: absolute(file) }, ...others] : others, notes });
 }

@@ -1,5 +1,6 @@
-import { Argument, type Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { keyReport, newAgeKey, newKeyNote } from '../../service';
+import { newSealingKey } from '../../service/sealed/new-key';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace, workingDirectory } from '../context';
 import { keyOption, withExamples } from '../options';
 import { print, printable } from '../output';
@@ -8,6 +9,7 @@ import { keysSecret } from './keys-secret';
 interface GenerateFlags {
   readonly out?: string;
   readonly postQuantum?: boolean;
+  readonly bits?: string;
 }
 
 const GENERATORS: Readonly<Record<string, (flags: GenerateFlags) => Promise<void>>> = {
@@ -15,6 +17,11 @@ const GENERATORS: Readonly<Record<string, (flags: GenerateFlags) => Promise<void
     const key = await newAgeKey(openWorkspace({}), out && absolute(out), postQuantum);
     await applyOutcome({ changes: [key.change], notes: [newKeyNote(key)] });
     print(`${key.recipient}\n`);
+  },
+  async sealed({ out, bits = '4096' }) {
+    const key = await newSealingKey(openWorkspace({}), out && absolute(out), Number(bits));
+    await applyOutcome(key);
+    print(key.certificate);
   },
 };
 
@@ -36,6 +43,13 @@ export function keys(program: Command): void {
     .addArgument(new Argument('<kind>').choices(Object.keys(GENERATORS)))
     .option('--out <file>', 'a new file for it; an age key is otherwise added where sops looks')
     .option('--post-quantum', 'make a hybrid age key, which needs sops 3.12 or later')
+    .addOption(
+      new Option('--bits <size>', 'the size of a sealing key; 4096 by default').choices(['2048', '3072', '4096']),
+    )
     .action((kind: string, flags: GenerateFlags) => GENERATORS[kind]?.(flags));
-  withExamples(generate, 'keyloupe keys generate age --out cluster.agekey');
+  withExamples(
+    generate,
+    'keyloupe keys generate age --out cluster.agekey',
+    'keyloupe keys generate sealed --out sealing.key > certs/prod.pem',
+  );
 }

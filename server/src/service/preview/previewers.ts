@@ -1,4 +1,5 @@
 import { previewBuiltSecrets } from '../flux/preview';
+import { previewSealed } from '../sealed/unseal';
 import type { Previewer } from './model';
 
-export const PREVIEWERS: readonly Previewer[] = [previewBuiltSecrets];
+export const PREVIEWERS: readonly Previewer[] = [previewSealed, previewBuiltSecrets];
