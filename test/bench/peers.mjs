@@ -118,15 +118,15 @@ export const PEER_CASES = [
         let last;
         const change = () => {
           server.answers.push((last = randomValue()));
-          return stopwatch(async () => assert.ok((await server.run('setValue', 'a.yaml', ['key-3: ENC'])).ok));
+          return stopwatch(async () => assert.ok((await server.run('setValue', 'a.yaml', ['ENC'])).ok));
         };
         const result = await compare(
           21,
           () => typical(change),
-          () => sops(folder, 'set', 'a.yaml', '["stringData"]["key-3"]', `"${randomValue()}"`),
+          () => sops(folder, 'set', 'a.yaml', '["stringData"]["key-0"]', `"${randomValue()}"`),
         );
         writeFileSync(join(folder, 'ours.yaml'), server.text('a.yaml'));
-        assert.ok(sops(folder, 'decrypt', 'ours.yaml').stdout.includes(`key-3: ${last}\n`));
+        assert.ok(sops(folder, 'decrypt', 'ours.yaml').stdout.includes(`key-0: ${last}\n`));
         return result;
       }),
   },
