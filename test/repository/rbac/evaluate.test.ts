@@ -66,10 +66,7 @@ describe('can', () => {
 });
 
 it('lists who can, with the namespace of a service account filled in', () => {
-  const rbac = loadRbac([
-    bind('edit', { kind: 'ServiceAccount', name: 'ci' }, 'apps'),
-    bind('view', team, 'apps'),
-  ]);
+  const rbac = loadRbac([bind('edit', { kind: 'ServiceAccount', name: 'ci' }, 'apps'), bind('view', team, 'apps')]);
   const { grants } = rbac.whoCan('get', secrets, 'apps', 'db');
   expect(grants.filter(({ binding }) => binding.origin).map(({ subject }) => subject)).toEqual([
     { kind: 'ServiceAccount', name: 'ci', namespace: 'apps' },

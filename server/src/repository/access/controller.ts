@@ -57,7 +57,7 @@ function installedElsewhere(find: FindText): Controller {
   return {
     visible: false,
     namespace: 'flux-system',
-    globalKey: flag('--sops-age-secret'),
+    globalKey: flag('--sops-age-secret') ?? setting('An age variable', '(?<=name: )(FLUX_)?SOPS_AGE_KEY\\w*'),
     defaultAccount: flag('--default-service-account') ?? lockdown,
     noCrossNamespace: flag('--no-cross-namespace-refs') ?? lockdown,
   };

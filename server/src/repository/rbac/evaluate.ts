@@ -98,7 +98,7 @@ export class Rbac<Origin> {
     const grants: Grant<Origin>[] = [];
     const undecided: Undecided<Origin>[] = [];
     const scope = 'url' in resource ? undefined : namespace;
-    for (const binding of (scope ? ['', scope] : ['']).flatMap((key) => this.byNamespace.get(key) ?? [])) {
+    for (const binding of (scope ? [scope, ''] : ['']).flatMap((key) => this.byNamespace.get(key) ?? [])) {
       const isLocal = binding.kind === 'RoleBinding';
       if (isLocal && !scope) continue;
       const subjects = binding.subjects.map((one) => (isLocal ? withNamespace(one, scope) : one)).filter(isWanted);

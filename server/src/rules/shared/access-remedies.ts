@@ -151,7 +151,8 @@ function patchFor({ files }: Repository, { scope: { rbac }, grant: { role, sourc
   const { name } = object.formerly[0] ?? object;
   const labels = new Map(keys.map((key) => [key, { literal: 'null' }]));
   const patch = fields({ apiVersion: `${RBAC_GROUP}/v1`, kind: 'ClusterRole', metadata: fields({ name, labels }) });
-  const entry = fields({ target: fields({ kind: 'ClusterRole', name }), patch: renderYaml(patch) });
+  // No `target`: with one, kustomize sets a null label to "null" instead of removing it.
+  const entry = fields({ patch: renderYaml(patch) });
   return { document, root: place.document, path: isListed ? ['patches'] : ['spec', 'patches'], name, entry };
 }
 
