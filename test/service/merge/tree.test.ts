@@ -33,7 +33,15 @@ describe('a clean merge', () => {
       'm:\n  a: 1\n  b: 1\nz: 1\n',
       'm:\n  a: 1\nz: 1\n',
       'm:\n  b: 1\nz: 1\n',
-      'm:\n  {}\nz: 1\n',
+      'm: {}\nz: 1\n',
+    ],
+    ['a removal that empties a list', 'l:\n- a\nz: 1\n', 'l:\n- a\nz: 2\n', 'l: []\nz: 1\n', 'l: []\nz: 2\n'],
+    [
+      'tagged keys and anchored items',
+      '!!str a: 1\nl: [&x p, &y q]\n',
+      '!!str a: 1\nl: [&x p, &y r]\n',
+      'l: [&y q]\n',
+      'l: [&y r]\n',
     ],
     [
       'comments',

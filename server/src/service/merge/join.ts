@@ -51,9 +51,9 @@ export function joinBlock(
   });
   const joined = lines.join(newline);
   const head = text.slice(start, first.leadStart);
-  let body = startsLine(text, first.start) && first.leadStart >= start ? joined : joined.trimStart();
-  if (pieces.length === 0 && document.format === 'yaml')
-    body = (startsLine(text, first.start) ? indent : '') + (node.kind === 'map' ? '{}' : '[]');
+  const empty = pieces.length === 0 && document.format === 'yaml' && (node.kind === 'map' ? '{}' : '[]');
+  if (empty && !isRoot) return (head.includes('#') ? `${head}${indent} ` : `${head.trimEnd()} `) + empty;
+  const body = empty || (startsLine(text, first.start) && first.leadStart >= start ? joined : joined.trimStart());
   if (!isRoot) return head + body + text.slice(last.end, end);
 
   const margins = mapThree(versions, marginsOf);

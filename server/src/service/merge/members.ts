@@ -22,6 +22,7 @@ import {
   yamlBlock,
   yamlInline,
 } from '../../document';
+import { propertiesStart } from '../../document/source';
 
 export interface Member extends Span {
   readonly document: Document;
@@ -58,7 +59,8 @@ export function membersOf({ document, node, start: floor }: Member): Member[] | 
   const { text } = document;
   const { flow } = node;
   const members: Member[] = [];
-  for (const [index, { step, value, span }] of childrenOf(document, node).entries()) {
+  for (const [index, { step, value, span: bare }] of childrenOf(document, node).entries()) {
+    const span = document.format === 'yaml' ? { ...bare, start: propertiesStart(text, bare.start) } : bare;
     const previous = members.at(-1);
     const member = { document, node: value, step, flow, ...span };
     if (flow) {
