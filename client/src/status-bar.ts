@@ -5,14 +5,16 @@ import { valuesAreShown } from './values';
 
 type Look = readonly [text: string, tooltip: string, command: string];
 
-function lookOf({ state, keys }: KeyStatus): Look {
-  const count = `${keys} key${keys === 1 ? '' : 's'}`;
+function lookOf({ state, keys, locked, external, unlocked }: KeyStatus): Look {
+  const others = Object.entries({ unlocked, locked, external }).flatMap(([kind, n]) => (n ? `${n} ${kind}` : []));
+  const count = keys > 0 ? [`${keys} key${keys === 1 ? '' : 's'}`, ...others].join(', ') : `Keys: ${others.join(', ')}`;
   switch (state) {
     case 'restricted':
       return ['$(shield) No keys', 'Keyloupe uses no private key in Restricted Mode', 'workbench.trust.manage'];
     case 'locked':
       return ['$(lock) Keys locked', 'Keyloupe: click to unlock your keys', 'keyloupe.unlock'];
     case 'none':
+      if (others.length > 0) return [`$(lock) ${count}`, 'Keyloupe: click to unlock this file', 'keyloupe.unlock'];
       return ['$(key) No keys', 'Keyloupe: click to see where keys were looked for', 'keyloupe.showKeys'];
     case 'ready':
       return valuesAreShown()

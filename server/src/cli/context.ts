@@ -9,6 +9,7 @@ import { terminalPrompts } from './terminal';
 
 export interface KeyFlags {
   readonly key?: readonly string[];
+  readonly allow?: readonly string[];
 }
 
 const host = createNodeHost(terminalPrompts);
@@ -29,8 +30,12 @@ export function displayPath(path: string): string {
 }
 
 /** `folders` are the context where there is no git repository. */
-export function openWorkspace({ key = [] }: KeyFlags, folders: readonly string[] = [workingDirectory()]): Workspace {
-  return new Workspace(host, { folders, keys: { files: key, filesOrigin: '--key', baseFolder: workingDirectory() } });
+export function openWorkspace(
+  { key = [], allow }: KeyFlags,
+  folders: readonly string[] = [workingDirectory()],
+): Workspace {
+  const keys = { files: key, filesOrigin: '--key', baseFolder: workingDirectory(), allow, oneCommand: true };
+  return new Workspace(host, { folders, keys });
 }
 
 export async function applyOutcome({ changes, notes = [] }: Outcome): Promise<void> {

@@ -11,6 +11,13 @@ export function keyOption(): Option {
   return new Option('--key <file>', 'a private key file, or a folder of them; repeatable').argParser(repeated);
 }
 
+export function allowOption(): Option {
+  return new Option(
+    '--allow <name>',
+    'let sops use a Vault or Azure address, aws-kms, gcp-kms, huawei-kms or age-plugin-NAME without asking; repeatable',
+  ).argParser(repeated);
+}
+
 export function docOption(): Option {
   return new Option('--doc <name>', 'the YAML document, by name or by index from 0');
 }

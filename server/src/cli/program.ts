@@ -21,6 +21,7 @@ import { repair } from './commands/repair';
 import { reseal } from './commands/reseal';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
+import { allowOption } from './options';
 
 const COMMANDS = [
   check,
@@ -61,5 +62,9 @@ export function createProgram(): Command {
       ),
   });
   for (const register of COMMANDS) register(program);
+  for (const command of program.commands) {
+    const opensFiles = command.name() !== 'keys' && command.options.some(({ long }) => long === '--key');
+    if (opensFiles) command.addOption(allowOption());
+  }
   return program;
 }

@@ -1,3 +1,4 @@
+import { CodeLensRefreshRequest } from 'vscode-languageserver';
 import { KEY_STATUS, type KeyStatus } from '../protocol';
 import { keyStatus } from '../service';
 import type { Diagnostics } from './diagnostics';
@@ -22,6 +23,7 @@ export class KeyWatch {
     const forget = (): void => {
       keyring.forget();
       if (this.last) this.send({ ...this.last, forgotten: true });
+      void this.report();
     };
     this.idle = setTimeout(forget, Math.min(settings.lockAfterMinutes * 60_000, 2 ** 31 - 1)).unref();
   }
@@ -32,6 +34,9 @@ export class KeyWatch {
     // Findings that need a key come and go with it.
     if (this.last) this.diagnostics.everythingChanged();
     this.last = status;
+    const { capabilities, connection } = this.session;
+    if (capabilities.workspace?.codeLens?.refreshSupport)
+      connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
     this.send({ ...status, forgotten: status.state === 'locked' });
   }
 

@@ -15,6 +15,7 @@ import { restrictHost } from '../host/restricted-host';
 import { type CommandTarget, type FailureData, type InitializationOptions, STORED_KEYS } from '../protocol';
 import { type Target, Workspace } from '../service';
 import { describeBug, UserError } from '../user-error';
+import { cancellable } from './cancellable';
 import { editorPrompts } from './prompts';
 import { pathOf, uriOf } from './uri';
 
@@ -40,7 +41,10 @@ export class Session {
     const stored = (): Promise<string[]> => connection.sendRequest<string[]>(STORED_KEYS).catch(() => []);
     this.workspace = new Workspace(trusted ? host : restrictHost(host, () => this.workspace.folders), {
       folders: uris.flatMap((uri) => pathOf(uri) ?? []),
-      keys: keyloupeClient ? { stored } : {},
+      keys: {
+        stored: keyloupeClient ? stored : undefined,
+        watch: (title, work) => cancellable(connection, title, work),
+      },
     });
   }
 

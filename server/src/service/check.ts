@@ -5,6 +5,7 @@ import type { ProtectedValue, Revealed } from '../schemes/scheme';
 import { type OpenFile, openFile, sopsFilesIn } from '../schemes/sops';
 import { describeBug, UserError } from '../user-error';
 import { envelopesIn } from './schemes';
+import { whyClosed } from './sops/unlock';
 import { rememberIfSound } from './sops/vouch';
 import type { Workspace } from './workspace';
 
@@ -76,10 +77,9 @@ async function judge(
     source,
     now: workspace.host.now(),
   });
-  const why = keys === NO_KEYS ? 'no key was used (see --decrypt)' : 'none of your keys opens them';
-  return closed
-    ? { ...verdict, notChecked: [...verdict.notChecked, `The encrypted values were not checked: ${why}.`] }
-    : verdict;
+  if (!closed) return verdict;
+  const why = keys === NO_KEYS ? 'no key was used (see --decrypt)' : await whyClosed(document, keys);
+  return { ...verdict, notChecked: [...verdict.notChecked, `The encrypted values were not checked: ${why}.`] };
 }
 
 /** The files that a check of a file or folder looks at. */

@@ -5,12 +5,13 @@ import { allowHover } from './describe';
 import { revisionsView, revisionView } from './diff';
 import { FLUX_ACTIONS } from './flux';
 import { init } from './init';
-import { generateKey, keysView, requireTrust } from './keys';
+import { generateKey, keysView } from './keys';
 import { resolveConflictAt } from './merge';
 import { newSecret } from './new-secret';
 import { templateView } from './preview';
 import { decryptedView, valueView } from './read';
 import { SCHEMES } from './schemes';
+import { unlockTarget } from './unlock';
 import type { Workspace } from './workspace';
 import { encrypt, setValueAt } from './write';
 
@@ -29,11 +30,7 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
     keyring.lock();
     return Promise.resolve(NOTHING);
   },
-  unlock: (workspace) => {
-    requireTrust(workspace);
-    workspace.keyring.unlock();
-    return Promise.resolve(NOTHING);
-  },
+  unlock: unlockTarget,
   ...FLUX_ACTIONS,
   ...Object.fromEntries(SCHEMES.flatMap(({ actions }) => Object.entries(actions))),
 };

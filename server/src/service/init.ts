@@ -19,7 +19,8 @@ export async function init(workspace: Workspace, path: string, age: readonly str
   );
   const configPath = resolve(root, SOPS_CONFIG_NAME);
 
-  const own = (await workspace.keyring.interactive.privateKeys()).find(
+  workspace.keyring.unlock();
+  const own = (await workspace.keyring.ready.privateKeys()).find(
     ({ type, id }) => type === 'age' && id.startsWith('age1'),
   );
   const key = own || age.length > 0 ? undefined : await newAgeKey(workspace);

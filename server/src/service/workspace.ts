@@ -34,6 +34,7 @@ export class Workspace {
       files: this.settings.keyFiles,
       filesOrigin: 'keyloupe.keyFiles',
       baseFolder: host.homeDirectory,
+      sopsPath: this.settings.sopsPath,
       ...keys,
     }));
   }

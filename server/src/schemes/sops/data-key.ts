@@ -14,14 +14,19 @@ export function newDataKey(): Plaintext {
 }
 
 export async function unwrapDataKey({ groups, threshold }: KeyGroups<WrappedKey>, keys: Keys): Promise<Unwrapped> {
-  const shares: Plaintext[] = [];
-  const attempts: Attempt[] = [];
-  for (const group of groups) {
-    if (shares.length >= threshold) break;
-    const result = await keys.unwrap(group);
-    if (result.key) shares.push(result.key);
-    else attempts.push(...result.attempts);
+  const opened = new Map<readonly WrappedKey[], Plaintext>();
+  let attempts: Attempt[] = [];
+  // Nobody is asked about one group when others that need no asking are enough.
+  for (const view of groups.length > 1 && keys.quiet ? [keys.quiet, keys] : [keys]) {
+    attempts = [];
+    for (const group of groups) {
+      if (opened.size >= threshold || opened.has(group)) continue;
+      const result = await view.unwrap(group);
+      if (result.key) opened.set(group, result.key);
+      else attempts.push(...result.attempts);
+    }
   }
+  const shares = groups.flatMap((group) => opened.get(group) ?? []);
   if (shares.length < threshold) return { attempts };
   const key = groups.length === 1 ? shares[0] : await combine(shares);
   return key?.length === KEY_BYTES ? { key } : { attempts };
