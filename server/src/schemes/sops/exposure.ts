@@ -1,5 +1,5 @@
 // The ways in which an edit of the plaintext would leave in clear what was encrypted.
-import { type Comment, formatPath, type Path } from '../../document';
+import { type Comment, formatPath, type Leaf, type Path } from '../../document';
 import { UserError } from '../../user-error';
 import { secretText } from '../secret-content';
 import { bindingOf } from './ciphertext';
@@ -12,12 +12,12 @@ import { isCommentItem, type SopsLeaf } from './walk';
 // A shorter text turns up in honest comments by chance.
 const TELLING_LENGTH = 4;
 
-/** An `exposure`, with where it is in the plaintext. */
+/** An `exposure`, with the value or comment that would be readable. */
 export class Exposure extends UserError {
   constructor(
     message: string,
     hint: string,
-    readonly place: SopsLeaf | Comment,
+    readonly place: Leaf | Comment,
   ) {
     super('exposure', message, hint);
   }
@@ -47,12 +47,12 @@ export function refuseUncovering(
   const selector = describeSelector(file.metadata.selector);
 
   const byText = new Map(gone.flatMap(({ leaf, texts }) => texts.map((text) => [text, leaf])));
-  const byName = new Map(removed.map(({ leaf }) => [nameOf(leaf.path), leaf]));
+  const byName = new Map(removed.map(({ leaf }) => [lastKeyOf(leaf.path), leaf]));
   const content = ({ path, scalar }: SopsLeaf): string => bindingOf(path) + scalar.value;
   const before = new Set(file.leaves.filter(isReadable).map(content));
   const added = new Set(newlyReadable(file, draft));
   for (const leaf of draft.leaves.filter((one) => isReadable(one) && !before.has(content(one)))) {
-    const origin = byText.get(leaf.scalar.value) ?? (added.has(leaf) ? byName.get(nameOf(leaf.path)) : undefined);
+    const origin = byText.get(leaf.scalar.value) ?? (added.has(leaf) ? byName.get(lastKeyOf(leaf.path)) : undefined);
     if (!origin) continue;
     throw new Exposure(
       `${formatPath(origin.path)} is encrypted, but as ${formatPath(leaf.path)} it would be readable: ${selector} does not cover that.`,
@@ -62,7 +62,9 @@ export function refuseUncovering(
   }
 
   for (const comment of comments) {
-    const origin = gone.find(({ leaf, texts }) => texts.some((text) => repeats(comment.text, nameOf(leaf.path), text)));
+    const origin = gone.find(({ leaf, texts }) =>
+      texts.some((text) => repeats(comment.text, lastKeyOf(leaf.path), text)),
+    );
     if (!origin) continue;
     throw new Exposure(
       `A comment holds the value of ${formatPath(origin.leaf.path)}, and would be readable: ${selector} does not cover it.`,
@@ -76,12 +78,12 @@ function isReadable({ selected, state }: SopsLeaf): boolean {
   return !selected && state === 'clear';
 }
 
-function nameOf(path: Path): string {
+export function lastKeyOf(path: Path): string {
   return path.findLast((step) => typeof step === 'string') ?? '';
 }
 
 /** As when lines were commented out. Quoting may have changed how the value is written, so its key counts too. */
-function repeats(comment: string, key: string, value: string): boolean {
+export function repeats(comment: string, key: string, value: string): boolean {
   const lines = value.split('\n').map((line) => line.trim());
   const entry = /^[\s#;-]*["']?([^"':=]+?)["']?\s*[:=]\s*\S/.exec(comment);
   return entry?.[1] === key || lines.some((line) => line.length >= TELLING_LENGTH && comment.includes(line));

@@ -66,7 +66,7 @@ export function reencrypt(open: OpenFile, edited: Plaintext | string, now: Date)
   const sound = open.intact && !file.leaves.some(isPending);
   if (sound && content.text() === plain.text) return file.document;
 
-  const draft = restoreBlock(file, shown, parseEdited(file.document, content));
+  const draft = restoreBlock(file, shown, parseEncryptable(file.document, content));
   const kept = keptValues(open, shown, plain, draft);
   const plan = planComments(file, shown, draft);
   const known = new Set(file.comments.map(({ text }) => text));
@@ -85,7 +85,8 @@ export function reencrypt(open: OpenFile, edited: Plaintext | string, now: Date)
   return sign(result.document, { key, now, replace });
 }
 
-function parseEdited(original: Document, content: Plaintext): Document {
+/** Edited plaintext, parsed as `original` was. */
+export function parseEdited(original: Document, content: Plaintext): Document {
   const text = content.text();
   if (text === undefined) throw new UserError('syntax', 'The text is not valid UTF-8.', 'Save it as UTF-8.');
   const document = reparse(original, text);
@@ -94,6 +95,11 @@ function parseEdited(original: Document, content: Plaintext): Document {
     const line = positionsIn(text)(problem.span.start).line + 1;
     throw new UserError('syntax', `The text cannot be read, at line ${line}.`, problem.message);
   }
+  return document;
+}
+
+function parseEncryptable(original: Document, content: Plaintext): Document {
+  const document = parseEdited(original, content);
   if (!document.roots.some(({ kind }) => kind === 'map') && leavesOf(document).every(({ scalar }) => !scalar.value))
     throw nothingLeft();
   refuseUnwritable(document);
