@@ -37,8 +37,8 @@ export function renderPage(picture: Picture, nonce: string): Page {
     );
 
   const reader = ({ how, certainty, subjects, chain, note }: PictureReader): string =>
-    `<li class="reader ${certainty}">${span('how', how)}
-      <div class="row">${subjects.map((subject) => node('subject', subject)).join('')}</div>
+    `<li class="reader ${certainty}">
+      <div class="row">${subjects.map((subject) => node('subject', subject)).join('')}${span('how', how)}</div>
       <div class="row chain">${chain.map((link, at) => `<span class="hop">${span('word', at === 0 ? 'through' : '›')}${node('link', link)}</span>`).join('')}</div>
       ${span('note', note)}</li>`;
   const route = ({ steps, readers }: PictureRoute): string =>

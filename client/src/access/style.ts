@@ -47,27 +47,26 @@ button.node:hover { background: color-mix(in srgb, var(--accent) 20%, var(--vsco
 .route:not(:only-child) { position: relative; margin-left: var(--spine); padding: 14px 0 8px 24px; border-left: 2px solid var(--line); }
 .route:not(:only-child):last-child { border-color: transparent; }
 .route:not(:only-child) > .arrow:first-child { display: none; }
-.route:not(:only-child)::before { content: ''; position: absolute; top: 0; left: -2px; width: 24px; height: 36px; border: solid var(--line); border-width: 0 0 2px; }
+.route:not(:only-child)::before { content: ''; position: absolute; top: 0; left: -2px; box-sizing: border-box; width: 26px; height: 44px; border: solid var(--line); border-width: 0 0 2px; }
 .route:not(:only-child):last-child::before { border-left-width: 2px; border-bottom-left-radius: 8px; }
 
 .readers { margin: 0 0 0 var(--spine); padding: 0; list-style: none; }
-.reader { --tone: var(--vscode-charts-red); position: relative; padding: 12px 0 0 26px; border-left: 2px solid var(--line); }
+.reader { --tone: var(--vscode-terminal-ansiCyan, var(--vscode-charts-blue)); position: relative; padding: 14px 0 0 24px; border-left: 2px solid var(--line); }
 .reader:last-child { border-color: transparent; }
-.reader::before { content: ''; position: absolute; top: 0; left: -2px; width: 20px; height: 20px; border: solid var(--line); border-width: 0 0 2px; }
+.reader::before { content: ''; position: absolute; top: 0; left: -2px; box-sizing: border-box; width: 26px; height: 29px; border: solid var(--line); border-width: 0 0 2px; }
 .reader:last-child::before { border-left-width: 2px; border-bottom-left-radius: 8px; }
-.reader .how { color: inherit; }
-.reader .how::first-letter { text-transform: uppercase; }
+.reader .how { align-self: center; margin: 0 0 0 2px; color: inherit; font-size: 1em; }
 .indirect { --tone: var(--vscode-charts-yellow); }
 .unknown { --tone: var(--muted); }
 .indirect .subject, .unknown .subject { border-style: dashed dashed dashed solid; }
 .subject .kind, .subject .name, .link .kind, .link .name { display: inline; }
 .subject .kind, .link .kind { margin-right: 5px; }
-.chain { margin-top: 5px; gap: 4px 6px; }
+.chain { margin: 5px 0 0 13px; gap: 4px 6px; }
 .hop { display: flex; align-items: baseline; gap: 6px; max-width: 100%; }
 .link { padding: 0 8px 1px; border: 1px solid var(--edge); border-radius: 10px; background: none; }
 .link .name { font-size: 0.92em; font-weight: 400; }
 button.link .name, .inline { color: var(--vscode-textLink-foreground); }
-.note { margin-top: 3px; font-style: italic; }
+.note { margin: 3px 0 0 13px; font-style: italic; }
 .none { margin: 8px 0 0; color: var(--muted); }
 
 .limits { max-width: 80ch; margin: 0; padding-left: 18px; color: var(--muted); }
