@@ -1,3 +1,4 @@
+import { armor, Encrypter } from 'age-encryption';
 import { describe, expect, it } from 'vitest';
 import { scopesOf } from '../../server/src/repository/access';
 import {
@@ -75,6 +76,15 @@ describe('in git', () => {
     expect((await report(repo))[0].git.state).toBe('unknown');
   });
 
+  it('does not say no for a key under a passphrase, and asks for none', async () => {
+    const encrypter = new Encrypter();
+    encrypter.setPassphrase('passphrase');
+    encrypter.setScryptWorkFactor(2);
+    const files = { '/keys/age.txt': armor.encode(await encrypter.encrypt(myKey.text)) };
+    const repo = fleet([], { files, environment: { SOPS_AGE_KEY_FILE: '/keys/age.txt' } });
+    expect((await report(repo))[0].git.state).toBe('unknown');
+  });
+
   it('counts key groups', async () => {
     const groups = [myKey, otherKey].map(({ recipient }) => `      - age: [${recipient}]\n`).join('');
     const repo = testWorkspace({ '.sops.yaml': `creation_rules:\n  - key_groups:\n${groups}`, 'a.yaml': 'token: x\n' });
@@ -131,6 +141,13 @@ describe('in the cluster', () => {
     const patches = `${LOCKDOWN}  - patch: '{ $patch: delete, apiVersion: ${RBAC}/v1, kind: ClusterRole, metadata: { name: flux-edit } }'\n`;
     expect(await ways(fleet(manifests))).toEqual(['editor key']);
     expect(await ways(fleet(manifests, { patches }))).toEqual([]);
+  });
+
+  it('takes a SealedSecret for the Secret that it becomes', async () => {
+    const sealed = `apiVersion: bitnami.com/v1alpha1\nkind: SealedSecret\nmetadata:\n  name: db\nspec:\n  encryptedData:\n    a: AgB${'A'.repeat(717)}\n`;
+    const repo = fleet([binding('a', 'shop', 'edit', 'User a')], { files: { 'shop/db.yaml': sealed } });
+    expect(await ways(repo)).toEqual(['a read', 'a pods', 'a exec']);
+    expect((await report(repo))[0].git).toMatchObject({ groups: [[{ name: 'sealed-secrets controller' }]] });
   });
 
   it('says what it cannot know', async () => {

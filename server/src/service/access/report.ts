@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { rootAt } from '../../document';
 import { relative } from '../../paths';
 import type { SecretEntry } from '../../protocol';
@@ -40,6 +41,8 @@ export async function listSecrets(workspace: Workspace, nameFile: NameFile): Pro
   const entries: SecretEntry[] = [];
   const folders = workspace.folders.filter((folder) => workspace.host.stat(folder));
   for (const secret of secretsBelow(workspace, folders)) {
+    // Hovers and diagnostics must not wait for a large repository's list.
+    await breathe();
     const file = secret.document.path;
     const repository = workspace.repositoryOf(file);
     const common = {

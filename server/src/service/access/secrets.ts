@@ -69,8 +69,11 @@ export async function stateOf({ keyring, host }: Workspace, secret: Secret): Pro
   if (!envelope || values.length === 0) return 'clear';
   const [revealed] = (await envelope.reveal(values.slice(0, 1), keyring.ready)).values;
   if (revealed?.failure?.kind !== 'no-key') return 'open';
-  const recipients = sopsFileOf(secret)?.metadata.groups.flat() ?? [];
-  const mayBeElsewhere = recipients.some(({ type, id }) => type !== 'age' || /^age1(?!pq1)\w+1/.test(id));
+  const groups = sopsFileOf(secret)?.metadata.groups ?? [];
+  const mayBeElsewhere = groups.some((group) => {
+    const outlook = keyring.outlook(group);
+    return outlook !== true && (outlook.length > 0 || group.some(({ type }) => type !== 'age'));
+  });
   return keyring.locked || !host.trusted || mayBeElsewhere ? 'unknown' : 'closed';
 }
 
