@@ -8,6 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['client/src/**/*.ts', 'server/src/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,6 +1,7 @@
-// Makes the three bundles in dist/. They need no node_modules to run.
-import { writeFileSync } from 'node:fs';
+// Makes dist/: the extension, the server and the CLI. They need no node_modules to run.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { writeCodeCaches } from './code-cache.mjs';
 import { notices } from './notices.mjs';
 
 const shared = {
@@ -14,13 +15,27 @@ const shared = {
   // Names stay, so that a bug report's stack frame means something.
   minifyWhitespace: true,
   minifySyntax: true,
+  legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
 };
 
+// A bundle is one function, which scripts/launcher.cjs calls.
+const launched = {
+  ...shared,
+  banner: { js: '(function (require, module, __filename, __dirname) {' },
+  footer: { js: '})' },
+  supported: { 'dynamic-import': false },
+};
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
 const results = await Promise.all([
   build({ ...shared, entryPoints: { extension: 'client/src/extension.ts' }, external: ['vscode'] }),
-  build({ ...shared, entryPoints: { server: 'server/src/lsp/main.ts' } }),
-  build({ ...shared, entryPoints: { cli: 'server/src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({ ...launched, entryPoints: { 'server.bundle': 'server/src/lsp/main.ts' } }),
+  build({ ...launched, entryPoints: { 'cli.bundle': 'server/src/cli/main.ts' } }),
 ]);
+const launcher = `#!/usr/bin/env node\n${readFileSync('scripts/launcher.cjs', 'utf8')}`;
+for (const name of ['cli', 'server']) writeFileSync(`dist/${name}.js`, launcher, { mode: 0o755 });
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results.map(({ metafile }) => metafile)));
+await writeCodeCaches();
