@@ -3,6 +3,7 @@ import type * as vscode from 'vscode';
 import { changeCommands } from './changes';
 import { accessCommands } from './access';
 import { registerCommands } from './commands';
+import { editCommands } from './edit';
 import { keyCommands } from './key-storage';
 import { answerPrompts } from './prompts';
 import { showReports } from './reports';
@@ -22,6 +23,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     ...valueCommands(server, views),
     ...changeCommands(server, views),
     ...accessCommands(context, server),
+    ...editCommands(context, server),
     ...keyCommands(context, server, views),
   });
   await server.start();

@@ -15,7 +15,7 @@ import { showFailure } from './failure';
 
 /** The commands that a hover may link to. */
 const HOVER_COMMANDS = [
-  ...['copyValue', 'showValue', 'importKey', 'showKeys'].map((name) => `keyloupe.${name}`),
+  ...['copyValue', 'editValue', 'showValue', 'importKey', 'showKeys'].map((name) => `keyloupe.${name}`),
   ...['setValue', 'unlock'].map((name) => SERVER_COMMAND_PREFIX + name),
 ];
 

@@ -5,6 +5,7 @@ import { check } from './commands/check';
 import { completion } from './commands/completion';
 import { decrypt } from './commands/decrypt';
 import { diff } from './commands/diff';
+import { edit } from './commands/edit';
 import { encrypt } from './commands/encrypt';
 import { explain } from './commands/explain';
 import { get } from './commands/get';
@@ -27,6 +28,7 @@ const COMMANDS = [
   check,
   decrypt,
   get,
+  edit,
   encrypt,
   set,
   unset,

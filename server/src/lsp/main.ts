@@ -4,6 +4,7 @@ import type { InitializationOptions } from '../protocol';
 import { serveAccess } from './access';
 import { COMMANDS, serveCommands } from './commands';
 import { Diagnostics } from './diagnostics';
+import { serveEditing } from './edit';
 import { serveFeatures } from './features';
 import { KeyWatch } from './key-watch';
 import { Session } from './session';
@@ -18,6 +19,7 @@ connection.onInitialize((params) => {
   serveSync(session, diagnostics, keys);
   serveFeatures(session, keys);
   serveAccess(session);
+  serveEditing(session, diagnostics, keys);
   serveCommands(session, diagnostics, keys);
   return {
     serverInfo: { name: 'keyloupe' },

@@ -5,6 +5,7 @@ import { Plaintext } from '../keys';
 import { isBase64Value } from '../schemes/manifest';
 import type { ProtectedValue } from '../schemes/scheme';
 import type { Offer, Outcome, Target } from './action';
+import { editLinks } from './edit/offers';
 import { present } from './present';
 import { type Protected, valueAt } from './schemes';
 import type { Workspace } from './workspace';
@@ -63,7 +64,13 @@ async function describeCiphertext(
     ...details.facts,
   ];
   const show = visible || mode === 'off' ? [] : [offer('Show', 'showValue')];
-  const offers = [...show, offer('Copy', 'copyValue'), offer('Change', 'setValue'), ...(details.offers ?? [])];
+  const offers = [
+    ...show,
+    offer('Copy', 'copyValue'),
+    offer('Change', 'setValue'),
+    ...editLinks(value, decoded ?? revealed.plaintext),
+    ...(details.offers ?? []),
+  ];
   return { ...base, value: visible ? text : undefined, facts, offers };
 }
 

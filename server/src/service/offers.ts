@@ -4,6 +4,7 @@ import { isConfigFile } from '../repository';
 import { isSecret, SECRET_FIELDS } from '../schemes/manifest';
 import type { Offer } from './action';
 import { destinationLenses } from './flux';
+import { editLenses } from './edit/offers';
 import { relevantDocument } from './hover';
 import { envelopesIn, valueAt } from './schemes';
 import { selectedLeaves } from './selection';
@@ -16,6 +17,7 @@ export function lenses(workspace: Workspace, path: string): Offer[] {
   const own = [...new Set(found.map(({ scheme }) => scheme))].flatMap((scheme) => scheme.lenses(workspace, document));
   const covered = new Set(found.flatMap(({ envelope }) => envelope.roots));
   return [
+    ...editLenses(document, found),
     ...own,
     ...destinationLenses(workspace, document),
     ...plainSecrets(document, covered).map((span) => ({ title: 'Encrypt this Secret', command: 'encryptFile', span })),
