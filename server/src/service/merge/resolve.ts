@@ -69,7 +69,7 @@ export async function resolveConflict(workspace: Workspace, path: string, option
         [...answers.keys()].filter((key) => !met.has(key)),
         [...met],
       );
-      const done = `Resolved ${name}. Once it is saved, mark it with \`git add\`.`;
+      const done = `Resolved ${name}. ${workspace.isOpen(path) ? 'Save it, then stage it' : 'Stage it'} to go on.`;
       return {
         changes: [changeBetween(current, { text: document.text, encoding: current.encoding })],
         notes: [[done, ...notes].join(' ')],
