@@ -1,7 +1,15 @@
 import type { Host } from '../host/host';
 import { UserError } from '../user-error';
 import { ageRecipientProblem, pluginOf, wrapWithAge } from './age';
-import { type Keys, NOT_YOURS, type PrivateKey, type Recipient, type Unwrapped, type WrappedKey } from './key';
+import {
+  type Keys,
+  type LockedKey,
+  NOT_YOURS,
+  type PrivateKey,
+  type Recipient,
+  type Unwrapped,
+  type WrappedKey,
+} from './key';
 import type { Plaintext } from './plaintext';
 import { type Route, whyNotReady } from './routes';
 import type { KeyOptions } from './sources';
@@ -35,6 +43,11 @@ export class Keyring {
   /** How many data keys are in memory that no ready key would open again. */
   get borrowed(): number {
     return this.store.borrowed;
+  }
+
+  /** Going by the latest search: true when `interactive.privateKeys()` may find more than `ready` does. */
+  get withholdsRsaKeys(): boolean {
+    return this.held || this.store.latest.some((place) => place.locked.some((key) => isNamedRsaKey(key, place)));
   }
 
   /** Drops every key from memory. Those that need no passphrase are read again when next needed. */
@@ -93,8 +106,7 @@ export class Keyring {
   }
 
   private async privateKeys(asked: boolean): Promise<PrivateKey[]> {
-    if (asked && this.usable)
-      await this.unlocker.openLocked(({ format }, { role }) => format === 'pem' && role === 'named');
+    if (asked && this.usable) await this.unlocker.openLocked(isNamedRsaKey);
     const keys = this.usable ? await this.store.privateKeys() : [];
     return this.usable ? keys : [];
   }
@@ -143,6 +155,10 @@ export class Keyring {
     if (outlook !== true && outlook.length > 0) store.borrow(wrapped, key);
     return wrapped;
   }
+}
+
+function isNamedRsaKey({ format }: LockedKey, { role }: SearchedPlace): boolean {
+  return format === 'pem' && role === 'named';
 }
 
 /** The view for checks that were not asked to use a key. */

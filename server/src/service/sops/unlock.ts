@@ -27,7 +27,7 @@ export function fileOf(document: Document, root?: number): SopsFile {
 
 export async function unlock(workspace: Workspace, file: SopsFile, keys: Keys): Promise<OpenFile> {
   const { path } = file.document;
-  const opening = await openFile(file, keys);
+  const opening = await openFile(file, await viewFor(workspace, file, keys));
   if (opening.open) return opening.open;
   const problem = file.metadata.problems.find(({ fix }) => !fix);
   if (problem) throw new UserError('malformed', `${basename(path)} cannot be opened.`, problem.message);
@@ -41,6 +41,17 @@ export async function unlock(workspace: Workspace, file: SopsFile, keys: Keys): 
   );
   const message = `None of your keys opens ${basename(path)}.${need}${tried.join('')}${broken.join('')}`;
   throw new UserError('no-key', message, nextStep(workspace, file, keys));
+}
+
+/** Nobody is asked about one key group when the threshold is out of reach anyway. */
+async function viewFor(workspace: Workspace, file: SopsFile, keys: Keys): Promise<Keys> {
+  if (!keys.quiet || file.metadata.groups.length < 2) return keys;
+  workspace.keyring.unlock();
+  await openFile(file, keys.quiet);
+  const possible = file.metadata.groups
+    .map((group) => workspace.keyring.outlook(group))
+    .filter((ways) => ways === true || ways.length > 0);
+  return possible.length < file.metadata.threshold ? keys.quiet : keys;
 }
 
 function nextStep(workspace: Workspace, file: SopsFile, keys: Keys): string {
