@@ -89,6 +89,18 @@ describe('the pre-commit hook', () => {
     expectStopped(clone.commit({ 'db.yaml': PLAIN }));
   });
 
+  it("goes into Husky's own script, not the generated one", () => {
+    const clone = newClone({
+      '.husky/pre-commit': 'echo theirs\n',
+      '.husky/_/pre-commit': '#!/bin/sh\nsh -e .husky/pre-commit\n',
+    });
+    chmodSync(join(clone.folder, '.husky/_/pre-commit'), 0o755);
+    clone.git(['config', 'core.hooksPath', '.husky/_']);
+    expect(clone.cli(['git', 'install']).status).toBe(0);
+    expect(clone.read('.husky/pre-commit')).toMatch(/keyloupe.*echo theirs/s);
+    expectStopped(clone.commit({ 'db.yaml': PLAIN }));
+  });
+
   it('leaves other repositories that share the hooks folder as they were', () => {
     const [mine, other, hooks] = [newClone(), newClone(), scratchFolder()];
     for (const clone of [mine, other]) clone.git(['config', 'core.hooksPath', hooks]);
@@ -147,6 +159,21 @@ describe('git install', () => {
     expect(clone.git(['config', 'merge.keyloupe.driver']).stdout).toContain('merge %O %A %B %P');
   });
 
+  it('lets git merge changes to different values', async () => {
+    const clone = installed({ 'apps/d b.yaml': await encrypted(secret('stringData:\n  a: one\n  b: two\n')) });
+    const change = (key) => {
+      clone.cli(['set', 'apps/d b.yaml', `stringData.${key}`], { input: 'new' });
+      expect(clone.commit().status).toBe(0);
+    };
+    clone.commit();
+    clone.git(['branch', 'side']);
+    change('a');
+    clone.git(['switch', 'side']);
+    change('b');
+    expect(clone.git(['merge', '--no-edit', 'main']).status).toBe(0);
+    expect(clone.cli(['decrypt', 'apps/d b.yaml']).stdout).toContain('a: new\n  b: new\n');
+  });
+
   it('refuses outside a repository, and writes through no link', () => {
     expect(keyloupe(scratchFolder(), ['git', 'install']).status).toBe(2);
     const [clone, outside] = [newClone(), join(scratchFolder({ file: 'theirs' }), 'file')];
@@ -191,7 +218,7 @@ describe('check --staged', () => {
     expect(stdout).toContain('sops-mac-mismatch');
   });
 
-  it('is what the definitions for the pre-commit framework run', () => {
+  it('is what the definition for the pre-commit framework runs', () => {
     const clone = newClone({ 'db.yaml': PLAIN });
     clone.git(['add', '.']);
     const entries = new Set(parse(readFileSync('.pre-commit-hooks.yaml', 'utf8')).map(({ entry }) => entry));

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
+import { NOT_YOURS } from '../../keys';
 import { basename } from '../../paths';
 import type { FileChange } from '../../repository';
 import { describeBug, UserError } from '../../user-error';
@@ -68,7 +69,18 @@ function isCancellation(error: unknown): boolean {
 export function leftoverOf(path: string, error: unknown): Leftover {
   if (!(error instanceof UserError))
     return { path, reason: `Failed with ${describeBug(error)}. Please report this bug.` };
-  // The full text lists every key that was tried, which is too much for each of many files.
-  if (error.code === 'no-key') return { path, reason: 'None of your keys opens it. Ask someone who can to rekey it.' };
-  return { path, reason: `${error.message} ${error.hint}` };
+  return { path, reason: error.code === 'no-key' ? whyClosed(error) : `${error.message} ${error.hint}` };
+}
+
+/** The full text has a line for every recipient. For each of many files, only those that the user can act on matter. */
+function whyClosed({ message, hint }: UserError): string {
+  const obstacles = message
+    .split('\n')
+    .slice(1)
+    .filter((line) => !line.endsWith(NOT_YOURS));
+  const advice =
+    obstacles.length > 0
+      ? `${obstacles.map((line) => line.trim()).join('; ')} ${hint}`
+      : 'Ask someone who can to rekey it.';
+  return `None of your keys opens it. ${advice}`;
 }
