@@ -48,7 +48,10 @@ async function describeCiphertext(
   const offer = (title: string, command: string): Offer => ({ title, command, span });
   if (!revealed.plaintext) {
     const { kind, message } = revealed.failure;
-    return { ...base, facts: [...(kind === 'damaged' ? [message] : []), ...details.facts], offers: details.offers };
+    const offers = [...(details.offers ?? [])];
+    const locked = kind === 'no-key' && scheme.id !== 'sops' && keyring.withholdsRsaKeys;
+    if (locked && !offers.some(({ command }) => command === 'unlock')) offers.push(offer('Unlock', 'unlock'));
+    return { ...base, facts: [...(kind === 'damaged' ? [message] : []), ...details.facts], offers };
   }
 
   const decoded = decodeIfBase64(document, value, revealed.plaintext);
