@@ -5,6 +5,7 @@ import { accessCommands } from './access';
 import { registerCommands } from './commands';
 import { editCommands } from './edit';
 import { keyCommands } from './key-storage';
+import { trackActiveFile } from './menus';
 import { answerPrompts } from './prompts';
 import { showReports } from './reports';
 import { Server } from './server';
@@ -17,7 +18,7 @@ let server: Server | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   server = new Server(context);
   const views = new Views(server);
-  context.subscriptions.push(views, showKeyStatus(server), showReports(server));
+  context.subscriptions.push(views, showKeyStatus(server), showReports(server), trackActiveFile());
   answerPrompts(server);
   registerCommands(context, server, {
     ...valueCommands(server, views),
