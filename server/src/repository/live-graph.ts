@@ -44,6 +44,7 @@ export class LiveGraph {
     this.snapshot = undefined;
     const graph = buildGraph(this.files, { isIgnored: this.isIgnored, cache: this.cache, changed });
     this.snapshot = { graph, listing: this.files.paths() };
+    if (before && changed) this.noteRerouted(before.graph, graph, changed);
     return graph;
   }
 
@@ -55,6 +56,15 @@ export class LiveGraph {
     this.impacts.delete(path);
     const files = isFirst ? [path] : [...(impact?.files ?? [])];
     return [...(impact?.dependants ?? []), ...dependantsOf(graph, files)];
+  }
+
+  /** A new kustomization file, for one, cuts off files that nothing ties to it in either graph. */
+  private noteRerouted(before: Graph, after: Graph, changed: readonly string[]): void {
+    const files = difference(routesOf(before), routesOf(after)).map((route) => route.slice(0, route.indexOf('\0')));
+    // All of the edits are asked about, so one of them can carry these.
+    const impact = this.impacts.get(changed[0] ?? '');
+    for (const file of files) impact?.files.add(file);
+    for (const file of dependantsOf(before, [...new Set(files)])) impact?.dependants.add(file);
   }
 
   /** False when the edit leaves the graph as it is. */
@@ -81,6 +91,17 @@ const MANY_FILES = 50;
 function dependantsOf(graph: Graph, files: readonly string[]): string[] {
   if (files.length <= MANY_FILES) return files.flatMap((file) => [...graph.affectedBy(file)]);
   return graph.appliers.flatMap(({ origin, uses }) => [origin.file, ...uses.map(({ file }) => file)]);
+}
+
+/** Each file, with each way in which a build takes it or starts from it. */
+function routesOf({ appliers }: Graph): Set<string> {
+  return new Set(
+    appliers.flatMap(({ cluster, namespace, name, origin, uses }) =>
+      [{ file: origin.file, role: 'start' }, ...uses].map(({ file, role }) =>
+        [file, role, cluster?.name, namespace, name].join('\0'),
+      ),
+    ),
+  );
 }
 
 function difference(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {

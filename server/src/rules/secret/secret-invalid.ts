@@ -1,29 +1,21 @@
 import { decodeBase64 } from '../../bytes';
-import { type Document, entryOf, mergedEntriesOf, type Node, nodeAt, scalarAt, textAt } from '../../document';
-import { SECRET_FIELDS } from '../../schemes/manifest';
+import { type Document, entryOf, type Node, nodeAt, startsWithPath, textAt } from '../../document';
 import { isSubstituted } from '../../schemes/secret-content';
 import { looksEncrypted, mentionsSops, parseCiphertext } from '../../schemes/sops';
 import type { Fix, Report, Rule, RuleContext } from '../rule';
+import { merged } from '../shared/flux';
 import { mayBeOverwritten, overlaid } from '../shared/overlays';
+import { refusalsOf, REQUIRED_KEYS } from '../shared/secret-refusals';
 import type { SecretEntry } from '../shared/secret-values';
 import { secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
-const ACCOUNT_ANNOTATION = 'kubernetes.io/service-account.name';
-/** For each type, the sets of keys of which it needs one each. */
-const REQUIRED_KEYS: Readonly<Record<string, readonly (readonly string[])[]>> = {
-  'kubernetes.io/tls': [['tls.crt'], ['tls.key']],
-  'kubernetes.io/basic-auth': [['username', 'password']],
-  'kubernetes.io/ssh-auth': [['ssh-privatekey']],
-  'kubernetes.io/dockercfg': [['.dockercfg']],
-  'kubernetes.io/dockerconfigjson': [['.dockerconfigjson']],
-};
 
 export const rule: Rule = {
   id: 'secret-invalid',
   severity: 'error',
   summary: 'The API server will refuse this Secret.',
-  doc: `It checks what the API server does: key names, the keys that the Secret's \`type\` requires, base64 under \`data\`, JSON in a registry login, and the limit of 1 MiB. The content of an encrypted value is checked only when a key opens it. A patch needs no required key, and neither does a base to which every overlay adds it.
+  doc: `It checks what the API server does: the name, namespace and labels, key names, the keys that the Secret's \`type\` requires, base64 under \`data\`, JSON in a registry login, and the limit of 1 MiB. The content of an encrypted value is checked only when a key opens it. A patch needs no required key, and neither does a base to which every overlay adds it.
 
 Text belongs under \`stringData\`. Under \`data\`, Set Value and \`keyloupe set\` apply base64 for you.`,
   *check(context) {
@@ -32,7 +24,7 @@ Text belongs under \`stringData\`. Under \`data\`, Set Value and \`keyloupe set\
       const type = textAt(secret.node, 'type') ?? '';
       const faults = entries.flatMap((entry) => [...checkEntry(entry, textOf(context, entry), type)]);
       if (faults.length > 0 && !overlaid(context, secret).isTemplate) yield* faults;
-      yield* checkRequired(context, secret);
+      yield* checkWhole(context, secret);
       yield* checkSize(context.document, secret.node, entries);
     }
   },
@@ -80,35 +72,22 @@ function isJsonObject(text: string): boolean {
   }
 }
 
-/** A patch needs no keys, and a base needs only those that its overlays do not add. */
-function checkRequired(context: RuleContext, secret: WrittenSecret): Report[] {
-  const span = scalarAt(secret.node, 'type')?.span;
-  const own = unmetNeeds(secret.node);
-  if (!span || own.length === 0) return [];
+/** A patch needs no keys and no real name, and a base needs only what its overlays do not give it. */
+function checkWhole(context: RuleContext, secret: WrittenSecret): Report[] {
+  const own = refusalsOf(secret.node);
+  if (own.length === 0) return [];
   const { isFragment, isTemplate, builds } = overlaid(context, secret);
   if (isFragment || isTemplate) return [];
-  const certain = builds.filter(
-    ({ object }) => ![...SECRET_FIELDS, 'type'].some((field) => mayBeOverwritten(object, [field])),
+  const built = builds.flatMap(({ object }) =>
+    refusalsOf(object.value).filter(
+      ({ path, reads = [] }) => ![path, ...reads].some((one) => mayBeOverwritten(object, one)),
+    ),
   );
-  const messages = builds.length === 0 ? own : certain.flatMap(({ object }) => unmetNeeds(object.value));
-  return [...new Set(messages)].map((message) => ({ span, message }));
-}
-
-function unmetNeeds(secret: Node): string[] {
-  const type = textAt(secret, 'type') ?? '';
-  if (
-    type === 'kubernetes.io/service-account-token' &&
-    !textAt(secret, 'metadata', 'annotations', ACCOUNT_ANNOTATION)
-  ) {
-    return [`A Secret of this type needs the annotation ${ACCOUNT_ANNOTATION}. Add it.`];
-  }
-  const present = SECRET_FIELDS.flatMap((field) => mergedEntriesOf(nodeAt(secret, field)).map(({ key }) => key.value));
-  const required = Object.hasOwn(REQUIRED_KEYS, type) ? (REQUIRED_KEYS[type] ?? []) : [];
-  const missing = required
-    .filter((names) => !names.some((name) => present.includes(name)))
-    .map((names) => names.join(' or '));
-  if (missing.length === 0 || present.some((name) => name.includes('${'))) return [];
-  return [`A Secret of this type needs ${missing.join(' and ')}. Add it, or use the type Opaque.`];
+  const refusals =
+    builds.length === 0 ? own : built.filter(({ path }) => own.some((one) => startsWithPath(one.path, path)));
+  return merged(
+    refusals.map(({ path, message }) => ({ span: (nodeAt(secret.node, ...path) ?? secret.node).span, message })),
+  );
 }
 
 function* checkSize(document: Document, secret: Node, entries: readonly SecretEntry[]): Generator<Report> {
