@@ -1,0 +1,124 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { createNodeHost } from '../../server/src/host/node-host';
+import { Files } from '../../server/src/repository';
+import { filesToCheck, lenses } from '../../server/src/service';
+import { controller, encryptedSecret, fleet, flux, NO_KEY, toText, WITH_KEY } from '../support/flux';
+import { otherKey } from '../support/keys';
+import { runs } from '../support/runs';
+import { scratchFolder } from '../support/tools';
+import { encrypted, secret, testWorkspace } from '../support/workspace';
+import { widget, widgetCrd } from './schemas/cases';
+
+const APPS = 'clusters/prod/apps.yaml';
+const repositoryOf = (repo) => repo.workspace.repositoryAt('/repo');
+
+describe('the graph across edits', () => {
+  test('is kept through an edit that cannot matter', () => {
+    const repo = testWorkspace({ ...fleet(WITH_KEY), 'README.md': 'Notes' });
+    const before = repositoryOf(repo).graph();
+    repo.type('README.md', 'More notes');
+    repo.type(APPS, `${repo.read(APPS)}# A note.\n`);
+    expect(repositoryOf(repo).graph()).toBe(before);
+    repo.type(APPS, toText(flux('apps', './apps')));
+    expect(repositoryOf(repo).graph()).not.toBe(before);
+  });
+
+  test('is not built for a hover on a value, nor for a repository with nothing of ours', async () => {
+    const repo = testWorkspace(fleet(WITH_KEY));
+    const readFile = vi.spyOn(repo.host, 'readFile');
+    expect((await repo.hover('apps/db.yaml', 'password: ENC')).value.text()).toBe('tulip');
+    expect(readFile).not.toHaveBeenCalledWith(`/repo/${APPS}`);
+
+    const other = testWorkspace({ 'a.yaml': 'name: build\n', 'b.yaml': 'name: release\n' });
+    const otherReads = vi.spyOn(other.host, 'readFile');
+    other.type('a.yaml', 'name: test\n');
+    expect(repositoryOf(other).affectedBy('/repo/a.yaml')).toEqual(['/repo/a.yaml']);
+    expect([await other.check('a.yaml'), lenses(other.workspace, '/repo/a.yaml')]).toEqual([undefined, []]);
+    expect(otherReads).not.toHaveBeenCalledWith('/repo/b.yaml');
+  });
+
+  test('checking only the affected files gives what a fresh check of everything gives', async () => {
+    const patches = [{ target: { name: 'apps' }, patch: toText(flux('any', undefined, WITH_KEY)) }];
+    const versions = Object.entries({
+      [APPS]: [{}, NO_KEY, WITH_KEY, { path: './other' }].map((spec) => flux('apps', './apps', spec)),
+      'clusters/prod/kustomization.yaml': [
+        { resources: ['apps.yaml'] },
+        { resources: ['apps.yaml', 'c.yaml'], patches },
+      ],
+      'clusters/prod/c.yaml': [controller(), controller({ args: ['--sops-age-secret=age'] })],
+      'apps/db.yaml': [encryptedSecret, `# Moved.\n${encryptedSecret}`, secret('')],
+      'apps/values.yaml': ['replicas: 2\n'],
+      'apps/widget.yaml': [await encrypted(widget('data: x'))],
+      'apps/kustomization.yaml': [{ resources: ['db.yaml'] }, { resources: ['../other/db.yaml'] }],
+      'other/db.yaml': [encryptedSecret],
+      'crds/widget.yaml': [widgetCrd],
+      '.sourceignore': ['values.yaml\n', 'db.yaml\n'],
+      '.keyloupe.yaml': [
+        'ignore: [clusters/**]\n',
+        `clusters: [{path: clusters/prod, recipients: [${otherKey.recipient}]}]\n`,
+      ],
+    }).flatMap(([name, all]) => [...all.map(toText), undefined].map((text) => [name, text]));
+
+    const findingsOf = async (repo, paths, shown = {}) => {
+      for (const path of paths) {
+        const findings = (await repo.check(path))?.findings ?? [];
+        shown[path] =
+          findings.length > 0
+            ? JSON.stringify(findings.map(({ rule, span, related }) => [rule, span, related]))
+            : undefined;
+      }
+      return shown;
+    };
+    const everything = (repo) => findingsOf(repo, filesToCheck(repo.workspace, '/repo'));
+    const property = fc.asyncProperty(
+      fc.array(fc.constantFrom(...versions), { minLength: 4, maxLength: 8 }),
+      async (edits) => {
+        const repo = testWorkspace(fleet({}));
+        const shown = await everything(repo);
+        for (const [name, text] of edits) {
+          if (text === undefined) {
+            repo.host.disk.delete(repo.path(name));
+            repo.workspace.changedOnDisk(repo.path(name));
+          } else repo.write(name, text);
+          await findingsOf(repo, repositoryOf(repo).affectedBy(repo.path(name)), shown);
+          expect(shown).toEqual(await everything(testWorkspace(Object.fromEntries(repo.host.disk))));
+        }
+      },
+    );
+    await fc.assert(property, runs(25));
+  });
+});
+
+describe('the listing', () => {
+  test.each([
+    ['2', 'sha1'],
+    ['4', 'sha1'],
+    ['3', 'sha256'],
+  ])('holds a tracked file that .gitignore matches, with index version %s and %s', (version, hash) => {
+    const long = `${'deep/'.repeat(30)}secret.yaml`;
+    const names = ['secret-gone.yaml', 'secret-é.yaml', long, 'secret-planned.yaml'];
+    const cwd = scratchFolder({
+      '.gitignore': 'secret*\n',
+      'secret-local.yaml': '',
+      ...Object.fromEntries(names.map((name) => [name, 'a: b\n'])),
+    });
+    const git = (...args) => execFileSync('git', args, { cwd, env: { PATH: process.env.PATH, HOME: cwd } });
+    git('init', '--quiet', `--object-format=${hash}`);
+    git('add', '--force', ...names.slice(0, 3));
+    if (version !== '2') git('add', '--force', '--intent-to-add', 'secret-planned.yaml');
+    git('update-index', '--index-version', version);
+    rmSync(join(cwd, 'secret-gone.yaml'));
+    const expected = ['.gitignore', ...names.slice(1, version === '2' ? 3 : 4)].map((name) => join(cwd, name));
+    expect([...new Files(cwd, createNodeHost({})).paths()].sort()).toEqual(expected.sort());
+  });
+
+  test.each(['', 'DIRC', `DIRC\0\0\0\x04\x7f\0\0\0${'\x7f'.repeat(200)}`])('survives a damaged index: %#', (index) => {
+    expect([...repositoryOf(testWorkspace({ '.git/index': index, 'a.yaml': '' })).files.paths()]).toEqual([
+      '/repo/a.yaml',
+    ]);
+  });
+});
