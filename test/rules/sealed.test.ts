@@ -26,6 +26,7 @@ const versioned = (version) => ({ '.keyloupe.yaml': `sealedSecrets: [{ controlle
 describe('sealed-malformed', () => {
   test.each([
     ['tulip-orchard', 'is not sealed'],
+    ['$tulip', 'is not sealed'],
     [tulip.slice(0, 200), 'is cut short'],
     [`${tulip.slice(0, 99)}_${tulip.slice(100)}`, 'not standard base64'],
     [`${tulip.slice(0, 80)} ${tulip.slice(80)}`, 'has spaces'],
@@ -107,6 +108,13 @@ describe('sealed-scope-annotation', () => {
     expect(finding.fixed['Write "true"'].read('db.yaml')).toContain(`${annotation}: "true"`);
   });
 
+  test('--fix adds it only when a key shows that the values need it', async () => {
+    const files = { 'db.yaml': sealedSecret(values, { template }) };
+    const isAutomatic = async (keys) =>
+      (await sealedWorkspace(files, { keys }).check('db.yaml')).findings.at(-1).fixes[0].automatic;
+    expect([await isAutomatic([]), await isAutomatic([controller])]).toEqual([false, true]);
+  });
+
   test('only on the template', async () => {
     await check({
       'db.yaml': mark(sealedSecret(values, { template }), `${annotation}: "true"`, 'sealed-scope-annotation'),
@@ -160,6 +168,11 @@ describe('sealed-identity-changed', () => {
       },
       head(db),
     );
+  });
+
+  test('since HEAD: the scope annotation is gone', async () => {
+    const before = sealedSecret({ password: tulip }, { metadata: `name: db\nnamespace: shop\n${wide}` });
+    await check({ ...git, 'db.yaml': mark(db, 'db', rule) }, { ...head(before), answers: ['rose'] });
   });
 
   test('HEAD tells a key what the value was sealed for', async () => {
@@ -225,10 +238,11 @@ describe('templates', () => {
     expect(fixedSpec(finding, 'Decode it').template.data.a).toBe('cat\n');
   });
 
-  const values = { password: tulip, 'db-host': tulip, 'tls.crt': tulip };
+  const values = { password: tulip, 'db-host': tulip, 'tls.crt': tulip, '1st': tulip };
   test.each([
     ['syntax', '"{{ .db-host }}"', '.db-host', 'Use index', '{{ index . "db-host" }}'],
     ['syntax', "'{{ .password | b64enk }}'", 'b64enk', 'Change it to b64enc', '{{ .password | b64enc }}'],
+    ['syntax', "'{{ .1st }}'", '.1st', 'Use index', '{{ index . "1st" }}'],
     ['syntax', "'{{ toYaml . }}'", 'toYaml'],
     ['syntax', `'{{ env "HOME" }}'`, 'env'],
     ['unknown-key', '|\n  one\n    {{ .pasword }}', '.pasword', 'Change it to password', 'one\n  {{ .password }}\n'],

@@ -422,6 +422,7 @@ stringData:
   });
 
   test.each([
+    ['{{ env "HOME" }}', 'Function "env" is not defined'],
     ['{{ fail .password }}', '# Error: The template a fails at its line 1'],
     ['{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}', '# The template a was not checked'],
   ])('%s ends in a message with no value in it', async (source, start) => {
@@ -433,6 +434,11 @@ stringData:
     expect(remarks).toContain(start);
     expect(remarks).not.toContain('tulip');
   });
+});
+
+test('the preview fails on a number in template.data', async () => {
+  const repo = sealedWorkspace({ 'db.yaml': sealedSecret({}, { template: 'data:\n  port: 5432' }) });
+  expect(await preview(repo)).toContain('# Error: port is not a string.');
 });
 
 describe('inside a template', () => {

@@ -116,7 +116,8 @@ function possibleBindings(secret: SealedSecret): Binding[] {
   const misspelt = WIDE_SCOPES.find((scope) =>
     meansTrue(scalarAt(secret.node, 'metadata', 'annotations', scopeAnnotation(scope))?.value),
   );
-  return [secret.binding, { ...secret.binding, ...definedParts(noted), scope: misspelt ?? noted.scope }];
+  const scope = misspelt ?? (noted.scope === 'strict' ? secret.binding.scope : noted.scope);
+  return [secret.binding, { ...secret.binding, ...definedParts(noted), scope }];
 }
 
 /** The values of `secret` whose ciphertext `other` holds too. */

@@ -1,6 +1,12 @@
 import { decodeBase64 } from '../../bytes';
-import { ENCRYPTED_DATA, hasLegacyData, readCiphertext, resemblesCiphertext, withValue } from '../../schemes/sealed';
-import { isSubstituted } from '../../schemes/secret-content';
+import {
+  ENCRYPTED_DATA,
+  hasLegacyData,
+  isPlaceholder,
+  readCiphertext,
+  resemblesCiphertext,
+  withValue,
+} from '../../schemes/sealed';
 import type { Fix, Rule } from '../rule';
 import { rewriteFix, sealedSecretsOf } from '../shared/sealed-secrets';
 
@@ -20,7 +26,7 @@ The quick fix seals a clear value, or takes the spaces out of a ciphertext. A cu
       for (const { root, key, span, text = '', ciphertext } of secret.values) {
         if (ciphertext) continue;
         const joined = text.replace(/\s+/g, '');
-        if (isSubstituted(text)) {
+        if (isPlaceholder(text)) {
           yield { notChecked: `${key} is filled in later, so it was not checked.` };
         } else if (readCiphertext(joined)) {
           const join = () => withValue(document, { root, path: [...ENCRYPTED_DATA, key] }, joined);

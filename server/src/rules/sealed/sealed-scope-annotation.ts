@@ -2,6 +2,7 @@ import { entryOf, entrySpan, nodeAt, scalarAt, typeOf } from '../../document';
 import {
   meansTrue,
   notedBinding,
+  openingOf,
   scopeAnnotation,
   TEMPLATE,
   WIDE_SCOPES,
@@ -29,12 +30,14 @@ metadata:
       const { node, root, binding, values } = secret;
       for (const scope of WIDE_SCOPES) {
         const path = ['metadata', 'annotations', scopeAnnotation(scope)];
+        // Values that were sealed as strict work today, and the annotation would break them.
+        const isSafe = values.every((value) => openingOf(revealed.get(value))?.binding.scope === scope);
         const own = scalarAt(node, ...path);
         const isText = own && typeOf(own).type === 'str';
         if (own && meansTrue(own.value) && !(isText && own.value === 'true')) {
           const quote = () => withValue(document, { root, path }, 'true');
           const message = `Only the string "true", in quotes and in lower case, makes a SealedSecret ${scope}.`;
-          yield { span: own.span, message, fixes: rewriteFix('Write "true"', document, quote, true) };
+          yield { span: own.span, message, fixes: rewriteFix('Write "true"', document, quote, isSafe || !isText) };
           continue;
         }
 
@@ -48,7 +51,7 @@ metadata:
           span: entrySpan(noted),
           message: `The controller does not read a scope from the template, so this SealedSecret is ${binding.scope}. Put the annotation in the top-level metadata.`,
           fixes: [
-            ...rewriteFix('Add it to the top-level metadata', document, () => withScope(document, root, scope), true),
+            ...rewriteFix('Add it to the top-level metadata', document, () => withScope(document, root, scope), isSafe),
             ...rewriteFix('Remove it', document, remove),
           ],
         };

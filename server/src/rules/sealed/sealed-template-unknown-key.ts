@@ -33,7 +33,7 @@ Templates see the keys of \`encryptedData\`, including those that an overlay add
       for (const item of secret.templates) {
         const parsed = parseTemplate(item, version);
         const missing = (parsed.ok ? keyReferences(parsed.template) : []).filter(
-          ({ key, rest, guarded }) => !keys.includes(key) && (!guarded || keys.includes([key, ...rest].join('.'))),
+          ({ key, guarded }) => !guarded && !keys.includes(key),
         );
         if (missing.length > 0 && destinations.some(({ uncertain }) => uncertain)) {
           yield { notChecked: `The keys that ${item.key} reads were not checked: an overlay may add them.` };

@@ -37,6 +37,11 @@ export function resemblesCiphertext(text: string): boolean {
   return /^\s*A[QgB][A-D][\w+/=\s-]{60}|^\s*(AY|BA)[A-D][\w+/=\s-]{60}/.test(text.slice(0, 200));
 }
 
+/** True for a variable that stands for a whole ciphertext. A password that merely has a `$` in it is not one. */
+export function isPlaceholder(text: string): boolean {
+  return /^(\$\{\w[^}]*\}|\{\{.*\}\}|<path:[^>]*>)$/.test(text);
+}
+
 export function plaintextLength({ body }: Ciphertext): number {
   return body.length - TAG_BYTES;
 }

@@ -102,8 +102,9 @@ class Search {
       return false;
     };
     const items = this.secret.sealed.filter(({ ciphertext }) => ciphertext);
+    const sample = items.slice(0, Math.ceil(MAX_GUESSED_VALUES / this.keys.length));
     return (this.rightKeys ??= anyOpens(items, this.surroundings.expected).then(
-      async (found) => found || anyOpens(items.slice(0, MAX_GUESSED_VALUES), await this.guessed()),
+      async (found) => found || anyOpens(sample, await this.guessed()),
     ));
   }
 

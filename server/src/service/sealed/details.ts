@@ -7,11 +7,11 @@ import {
   describeCertificate,
   describeExpiry,
   distinctBindings,
+  isPlaceholder,
   openingOf,
   plaintextLength,
   resemblesCiphertext,
 } from '../../schemes/sealed';
-import { isSubstituted } from '../../schemes/secret-content';
 import { countOf, listOf, type Offer } from '../action';
 import type { Details } from '../scheme-actions';
 import type { Workspace } from '../workspace';
@@ -59,7 +59,7 @@ export function sealedLenses(workspace: Workspace, document: Document): Offer[] 
   return sealedEnvelopes(workspace, document).flatMap(({ node, sealed }) => {
     const span = entriesOf(node)[0]?.key.span ?? node.span;
     const clear = sealed.filter(
-      ({ ciphertext, text = '' }) => !ciphertext && !resemblesCiphertext(text) && !isSubstituted(text),
+      ({ ciphertext, text = '' }) => !ciphertext && !resemblesCiphertext(text) && !isPlaceholder(text),
     );
     return [
       ...(clear.length > 0

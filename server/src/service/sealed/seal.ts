@@ -18,6 +18,7 @@ import { editFile } from '../../repository';
 import { isSecret, SECRET_FIELDS } from '../../schemes/manifest';
 import {
   ENCRYPTED_DATA,
+  isPlaceholder,
   type Item,
   itemsAt,
   parseTemplate,
@@ -34,7 +35,6 @@ import {
   withoutLast,
   withScope,
 } from '../../schemes/sealed';
-import { isSubstituted } from '../../schemes/secret-content';
 import { UserError } from '../../user-error';
 import { askSecret, type Outcome, type Target } from '../action';
 import { selectedLeaves } from '../selection';
@@ -61,7 +61,8 @@ export async function sealClearValues(
       await sealSecret(draft, root, valuesOfSecret(node), options);
   }
   if (draft.document !== document) return draft.outcome();
-  if (!selection && secrets.length > 0) return { changes: [], notes: ['There is nothing left to seal.'] };
+  if (!selection && secrets.length > 0)
+    return { changes: [], notes: [...draft.notes, 'There is nothing left to seal.'] };
   const hint = 'Only a Secret can be sealed, or a clear value under encryptedData or template.data.';
   throw new UserError('nothing-to-encrypt', 'There is nothing to seal here.', hint);
 }
@@ -81,7 +82,8 @@ async function sealWithin(
   const values = new Map<string, Plaintext>();
   for (const item of secret.sealed) {
     const { key, text = '', ciphertext } = item;
-    const wanted = paths ? isSelected(ENCRYPTED_DATA, item) : !isSubstituted(text);
+    const wanted = paths ? isSelected(ENCRYPTED_DATA, item) : !isPlaceholder(text);
+    if (!paths && !wanted) draft.notes.push(`${key} looks like a variable, so it was left. Select it to seal it.`);
     if (ciphertext || !wanted) continue;
     if (resemblesCiphertext(text))
       throw new UserError('damaged', `${key} is a damaged ciphertext, not a clear value.`, 'Set its value again.');

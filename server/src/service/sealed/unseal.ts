@@ -9,6 +9,7 @@ import {
   nodeAt,
   renderFile,
   textAt,
+  typeOf,
 } from '../../document';
 import type { Context, Segment } from '../../gotemplate';
 import { type Keys, Plaintext } from '../../keys';
@@ -150,6 +151,7 @@ function renderTemplates(
     const { key } = item;
     // The API server drops a null before the controller sees it.
     if (item.text === undefined) continue;
+    if (/^(int|float|bool)$/.test(typeOf(item.scalar).type)) failures.push(`${key} is not a string. Put it in quotes.`);
     const rendered = renderTemplate(item, version, context);
     if (rendered.ok) {
       values.set(key, new Plaintext(Buffer.concat(rendered.segments.map(bytesOf))));
