@@ -47,6 +47,7 @@ export class EditSession {
   readonly source: string;
   private text: string;
   private drafted: string | undefined;
+  private confirmation: vscode.Disposable | undefined;
   private ended = false;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly timers = new Map<string, NodeJS.Timeout>();
@@ -73,6 +74,7 @@ export class EditSession {
 
   typed(text: string): void {
     this.text = text;
+    if (this.isEdited) this.confirmation?.dispose();
     this.around.changed();
     // Not put off by further typing, so that a crash costs a moment's work at most.
     this.soon('check', () => this.check());
@@ -157,7 +159,7 @@ export class EditSession {
     } else if (inBuffer && !(await file.save())) {
       void vscode.window.showWarningMessage(`${title} is encrypted in its own tab, but that could not be saved.`);
     } else {
-      vscode.window.setStatusBarMessage('$(check) Encrypted and saved', 3000);
+      this.confirmation = vscode.window.setStatusBarMessage('$(check) Encrypted and saved', 3000);
     }
   }
 

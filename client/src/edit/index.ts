@@ -83,11 +83,7 @@ class EditViews {
     const id = view.toString();
     const viewColumn = tabsOf(view)[0]?.group.viewColumn;
     if (this.isOpen(view)) return void (await vscode.window.showTextDocument(view, { viewColumn, preview: false }));
-    const draft = this.around.drafts.get(view);
-    const version =
-      this.held.get(id) ??
-      (draft ? undefined : fresh) ??
-      (await openPlaintext(this.around.server, { ...sourceOf(view), ...draft, interactive: true }));
+    const version = this.held.get(id) ?? (await this.versionFor(view, fresh));
     if (!(await mayOpen(view))) return;
 
     const document = await this.load(view, version.edited ?? version.text);
@@ -111,6 +107,18 @@ class EditViews {
     this.held.delete(view.toString());
     this.around.drafts.remove(view);
     this.changed.fire();
+  }
+
+  private async versionFor(view: vscode.Uri, fresh: PlaintextVersion | undefined): Promise<PlaintextVersion> {
+    const draft = this.around.drafts.get(view);
+    if (fresh && !draft) return fresh;
+    try {
+      return await openPlaintext(this.around.server, { ...sourceOf(view), ...draft, interactive: true });
+    } catch (error) {
+      // The reminder is the way to discard a draft that stands in the way.
+      if (draft) void this.remind(view, 'that could not be opened');
+      throw error;
+    }
   }
 
   /** A document that VS Code still holds takes a moment to show its new content. */

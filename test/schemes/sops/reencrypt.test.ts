@@ -64,7 +64,13 @@ describe('reencrypt', () => {
     expect((await editor(save('A=1\nB=2'), 'a.env')).plain).toBe('A=1\nB=2\n');
   });
 
+  it('takes a clear comment that merely names a changed value', async () => {
+    const { plain, save } = await editing(DB);
+    expect(save(`# password: changed in spring\n${plain.replace('tulip-42', 'marble')}`)).toContain('in spring');
+  });
+
   it.each([
+    ['a short value that was commented out', () => secret('# stringData:\n#   pin: 7\n'), 'exposure'],
     ['a renamed stringData', (plain) => plain.replace('stringData', 'stringdata'), 'exposure'],
     ['the same with new values', () => secret('stringdata:\n  password: marble\n'), 'exposure'],
     ['a value that lost its indentation', (plain) => plain.replace('  pin', 'pin'), 'exposure'],

@@ -90,6 +90,7 @@ describe('problems in the plaintext', () => {
     ['syntax', `${DB}  token: "marble\n`, { severity: 'error' }],
     ['a rule', `${DB}  bad key: marble\n`, { rule: 'secret-invalid', at: 'bad key' }],
     ['a rule that needs the key', `${DB}data:\n  url: marble!\n`, { rule: 'secret-invalid', at: 'marble!' }],
+    ['a comment', `# was tulip\n${DB}`, { rule: 'sops-comment-leak', at: '# was tulip' }],
     ['a refusal', DB.replace('stringData', 'stringdata'), { severity: 'error', at: 'shop' }],
     ['a readable value', `${DB}token: marble\n`, { severity: 'warning', at: 'marble' }],
   ])('%s', async (_, text, expected) => {

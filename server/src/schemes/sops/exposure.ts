@@ -47,7 +47,7 @@ export function refuseUncovering(
   const selector = describeSelector(file.metadata.selector);
 
   const byText = new Map(gone.flatMap(({ leaf, texts }) => texts.map((text) => [text, leaf])));
-  const byName = new Map(removed.map(({ leaf }) => [lastKeyOf(leaf.path), leaf]));
+  const byName = new Map<string | undefined, SopsLeaf>(removed.map(({ leaf }) => [lastKeyOf(leaf.path), leaf]));
   const content = ({ path, scalar }: SopsLeaf): string => bindingOf(path) + scalar.value;
   const before = new Set(file.leaves.filter(isReadable).map(content));
   const added = new Set(newlyReadable(file, draft));
@@ -62,12 +62,11 @@ export function refuseUncovering(
   }
 
   for (const comment of comments) {
-    const origin = gone.find(({ leaf, texts }) =>
-      texts.some((text) => repeats(comment.text, lastKeyOf(leaf.path), text)),
-    );
+    const key = keyIn(comment.text);
+    const origin = gone.find(({ texts }) => texts.some((text) => repeats(comment.text, text)))?.leaf ?? byName.get(key);
     if (!origin) continue;
     throw new Exposure(
-      `A comment holds the value of ${formatPath(origin.leaf.path)}, and would be readable: ${selector} does not cover it.`,
+      `A comment holds the value of ${formatPath(origin.path)}, and would be readable: ${selector} does not cover it.`,
       'Delete the comment, or move it among the encrypted values.',
       comment,
     );
@@ -82,9 +81,11 @@ export function lastKeyOf(path: Path): string {
   return path.findLast((step) => typeof step === 'string') ?? '';
 }
 
-/** As when lines were commented out. Quoting may have changed how the value is written, so its key counts too. */
-export function repeats(comment: string, key: string, value: string): boolean {
-  const lines = value.split('\n').map((line) => line.trim());
-  const entry = /^[\s#;-]*["']?([^"':=]+?)["']?\s*[:=]\s*\S/.exec(comment);
-  return entry?.[1] === key || lines.some((line) => line.length >= TELLING_LENGTH && comment.includes(line));
+export function repeats(comment: string, value: string): boolean {
+  return value.split('\n').some((line) => line.trim().length >= TELLING_LENGTH && comment.includes(line.trim()));
+}
+
+/** The key of an entry that was commented out, whose value may be too short or too quoted to be recognised. */
+export function keyIn(comment: string): string | undefined {
+  return /^[\s#;-]*["']?([^\s"':=]+)["']?\s*[:=]\s*\S/.exec(comment)?.[1];
 }

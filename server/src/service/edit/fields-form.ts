@@ -15,7 +15,7 @@ import { type Keys, Plaintext } from '../../keys';
 import { changeBetween, changedText } from '../../repository';
 import type { ProtectedValue } from '../../schemes/scheme';
 import { isCredentialName, isHarmless } from '../../schemes/secret-content';
-import { Exposure, lastKeyOf, repeats } from '../../schemes/sops/exposure';
+import { Exposure, keyIn, lastKeyOf, repeats } from '../../schemes/sops/exposure';
 import { pairOff } from '../../schemes/sops/pairing';
 import { parseEdited } from '../../schemes/sops/reencrypt';
 import { UserError } from '../../user-error';
@@ -209,7 +209,10 @@ function refuseUncovering(
   }
   const known = new Set(document.comments.map(({ text }) => text));
   for (const comment of edited.comments.filter(({ text }) => !known.has(text))) {
-    const origin = gone.find(({ path, shown }) => repeats(comment.text, lastKeyOf(path), shown));
+    const origin = gone.find(
+      ({ path, shown }) =>
+        repeats(comment.text, shown) || (!places.has(formatPath(path)) && keyIn(comment.text) === lastKeyOf(path)),
+    );
     if (!origin) continue;
     const message = `A comment holds the value of ${formatPath(origin.path)}, and comments in a ${name} are readable.`;
     throw new Exposure(message, 'Delete the comment.', comment);

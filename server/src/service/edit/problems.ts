@@ -10,7 +10,7 @@ import { conflictAt } from './merge-text';
 
 const TOP: Span = { start: 0, end: 0 };
 
-/** A key or a value, by a name that is the same in the plaintext and in the encrypted file. */
+/** A key, a value or a clear comment, by a name that is the same in the plaintext and in the encrypted file. */
 interface Landmark {
   readonly name: string;
   readonly span: Span;
@@ -40,25 +40,21 @@ export async function problemsOf(workspace: Workspace, form: Form, path: string,
     });
   } catch (refusal) {
     if (!(refusal instanceof UserError)) throw refusal;
-    return [error(placeOf(refusal, view, spans), `${refusal.message} ${refusal.hint}`)];
+    return [error(placeOf(refusal, spans), `${refusal.message} ${refusal.hint}`)];
   }
 }
 
-function placeOf(refusal: UserError, view: Document, spans: ReadonlyMap<string, Span>): Span {
+function placeOf(refusal: UserError, spans: ReadonlyMap<string, Span>): Span {
   if (!(refusal instanceof Exposure)) return TOP;
   const { place } = refusal;
-  const span =
-    'path' in place
-      ? spans.get(nameOf('value', place.root, place.path))
-      : view.comments.find(({ text }) => text === place.text)?.span;
-  return span ?? TOP;
+  return spans.get('path' in place ? nameOf('value', place.root, place.path) : `# ${place.text}`) ?? TOP;
 }
 
 function nameOf(kind: 'key' | 'value', root: number, path: Path): string {
   return `${kind} ${root} ${formatPath(path)}`;
 }
 
-function landmarksOf({ roots }: Document): Landmark[] {
+function landmarksOf({ roots, comments }: Document): Landmark[] {
   const visit = (node: Node, root: number, path: Path): Landmark[] => {
     if (node.kind === 'list') {
       const items = node.items.filter((item) => item.kind !== 'scalar' || !item.value.endsWith(',type:comment]'));
@@ -70,5 +66,6 @@ function landmarksOf({ roots }: Document): Landmark[] {
       ...visit(value, root, [...path, key.value]),
     ]);
   };
-  return roots.flatMap((node, root) => visit(node, root, []));
+  const remarks = comments.map(({ text, span }) => ({ name: `# ${text}`, span }));
+  return [...roots.flatMap((node, root) => visit(node, root, [])), ...remarks];
 }
