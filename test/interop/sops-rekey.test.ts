@@ -120,6 +120,30 @@ describeWith(['sops'], 'new key groups for a file that sops wrote', () => {
     expect(openedBy([fourth, myKey], name, foreign.text)).toBe(expected);
   });
 
+  it.each([
+    ['CRLF', 'a.yaml', (text) => text.replaceAll('\n', '\r\n')],
+    [
+      'the empty lists of older releases',
+      'a.yaml',
+      (text) => text.replaceAll('sops:\n', 'sops:\n    kms: []\n    pgp: []\n'),
+    ],
+    ['one line', 'a.json', (text) => JSON.stringify(JSON.parse(text))],
+    [
+      'its keys last and no final line break',
+      'a.env',
+      (text) => text.replace(/((?:sops_age.*\n)+)([^]*)/, '$2$1').trimEnd(),
+    ],
+  ])('adds and removes in a file with %s', async (_, name, restyle) => {
+    const before = restyle(realSops().encrypt(name, FILES[name], both).stdout);
+    const expected = openedBy([myKey], name, before);
+    expect(expected).toContain('one');
+    const added = await rekey(name, before, groupsOf([[myKey, otherKey, third]]));
+    expect(openedBy([third], name, added.text)).toBe(expected);
+    const { text } = await rekey(name, added.text, groupsOf([[third]]));
+    expect([openedBy([third], name, text), openedBy([myKey], name, text)]).toEqual([expected, undefined]);
+    expect(/(?<!\r)\n/.test(text)).toBe(/(?<!\r)\n/.test(before));
+  });
+
   it('sees a recipient that only a later document names', async () => {
     const before = realSops().encrypt('a.yaml', FILES['a.yaml'], sopsConfig('')).stdout;
     const wider = (await rekey('a.yaml', before, groupsOf([[myKey, otherKey]]))).text;

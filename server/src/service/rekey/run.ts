@@ -80,7 +80,10 @@ function whyClosed({ message, hint }: UserError): string {
     .filter((line) => !line.endsWith(NOT_YOURS));
   const advice =
     obstacles.length > 0
-      ? `${obstacles.map((line) => line.trim()).join('; ')} ${hint}`
+      ? `${obstacles
+          .map((line) => line.trim())
+          .join('; ')
+          .replace(/\.?$/, '.')} ${hint}`
       : 'Ask someone who can to rekey it.';
   return `None of your keys opens it. ${advice}`;
 }
