@@ -33,7 +33,8 @@ function* checkObject(context: RuleContext, manifest: Manifest, schemas: Schemas
   const name = describeManifest(manifest.node);
   if (result.status === 'unknown-kind') {
     const why = result.kind ? `there is no schema for ${result.apiVersion} ${result.kind}` : 'its kind cannot be read';
-    return yield { notChecked: `${name} was not validated: ${why}.` };
+    yield { notChecked: `${name} was not validated: ${why}.` };
+    return;
   }
   if (result.source === 'essentials' && context.source === 'built') {
     yield { notChecked: `${name} was validated only in part: its CRD is not in the repository.` };
