@@ -37,8 +37,8 @@ class PaasCatalog {
   /** Something at or below `path` may differ now. */
   touch(path: string): void {
     this.stale.add(path);
-    if (this.byFile.has(path)) return;
     const everything = basename(path) === PROJECT_CONFIG_NAME;
+    if (!everything && this.byFile.has(path)) return;
     for (const file of this.byFile.keys()) if (everything || isInside(path, file)) this.stale.add(file);
   }
 
