@@ -34,7 +34,7 @@ export async function mergerFor(workspace: Workspace, versions: Versions): Promi
   if (sides.some(({ problems }) => problems.length > 0) || versions.ours.format !== versions.theirs.format)
     return undefined;
   const encrypted = sides.filter((side) => sopsFilesIn(side).length > 0);
-  if (encrypted.length === 0) return boundMerger(workspace, versions);
+  if (encrypted.length === 0) return boundMerger(versions);
   return encrypted.length === sides.length ? sopsMerger(workspace, versions) : undefined;
 }
 
