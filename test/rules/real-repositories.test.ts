@@ -225,7 +225,7 @@ describe('SOPS files', () => {
         'nested/a.yaml': encryptedSecret,
         'drifted.yaml': mark(encryptedSecret, SOPS_KEY, 'sops-recipient-drift warning'),
       },
-      { answers: [/./] },
+      { applyFixes: false },
     );
   });
 
@@ -266,7 +266,7 @@ describe('SOPS files', () => {
         .replace(`recipient: ${myKey.recipient}`, 'resource_id: projects/p/keys/k'),
     });
     await check(files);
-    expect(await notChecked(files, 'apps/a.yaml')).toContain('none of your keys opens them');
+    expect(await notChecked(files, 'apps/a.yaml')).toContain('The encrypted values were not checked');
   });
 });
 
