@@ -8,7 +8,7 @@ import {
   type ScalarNode,
   type Span,
 } from '../../document';
-import { isSecret, SECRET_FIELDS } from '../../schemes/manifest';
+import { SECRET_FIELDS } from '../../schemes/manifest';
 
 export interface SecretEntry {
   readonly root: number;
@@ -19,10 +19,6 @@ export interface SecretEntry {
   readonly value: Node;
   /** Undefined for null, and for a map or list. */
   readonly scalar: ScalarNode | undefined;
-}
-
-export function secretRoots({ roots }: Document): number[] {
-  return [...roots.keys()].filter((root) => isSecret(roots[root]));
 }
 
 /** The entries of one Secret's `data` and `stringData`. */
