@@ -6,6 +6,7 @@ import { registerCommands } from './commands';
 import { editCommands } from './edit';
 import { keyCommands } from './key-storage';
 import { trackActiveFile } from './menus';
+import { paasCommands } from './paas';
 import { answerPrompts } from './prompts';
 import { showReports } from './reports';
 import { Server } from './server';
@@ -25,6 +26,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     ...changeCommands(server, views),
     ...accessCommands(context, server),
     ...editCommands(context, server),
+    ...paasCommands(server),
     ...keyCommands(context, server, views),
   });
   await server.start();

@@ -4,6 +4,7 @@ import { describeBug } from '../user-error';
 import { ACCESS_RULES } from './access';
 import { FILE_RULES } from './file';
 import { FLUX_RULES } from './flux';
+import { PAAS_RULES } from './paas';
 import type { Finding, Rule, RuleContext } from './rule';
 import { SCHEMA_RULES } from './schema';
 import { SEALED_RULES } from './sealed';
@@ -17,6 +18,7 @@ export const RULES: readonly Rule[] = [
   ...SECRET_RULES,
   ...SOPS_RULES,
   ...SEALED_RULES,
+  ...PAAS_RULES,
   ...SCHEMA_RULES,
   ...FLUX_RULES,
   ...ACCESS_RULES,

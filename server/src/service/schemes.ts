@@ -4,13 +4,14 @@ import { basename } from '../paths';
 import type { Envelope, ProtectedValue } from '../schemes/scheme';
 import { UserError } from '../user-error';
 import { choose, type WriteOptions } from './action';
+import { paasActions } from './paas';
 import type { SchemeActions } from './scheme-actions';
 import { sealedActions } from './sealed';
 import { sopsActions } from './sops';
 import type { Workspace } from './workspace';
 
 /** SOPS comes first: a SealedSecret or a Paas inside a SOPS file is that file's content. */
-export const SCHEMES: readonly SchemeActions[] = [sopsActions, sealedActions];
+export const SCHEMES: readonly SchemeActions[] = [sopsActions, sealedActions, paasActions];
 
 export interface Protected {
   readonly scheme: SchemeActions;

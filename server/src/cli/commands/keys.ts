@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import { keyReport, newAgeKey, newKeyNote } from '../../service';
+import { newPaasKey } from '../../service/paas/generate';
 import { newSealingKey } from '../../service/sealed/new-key';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace, workingDirectory } from '../context';
 import { keyOption, withExamples } from '../options';
@@ -22,6 +23,11 @@ const GENERATORS: Readonly<Record<string, (flags: GenerateFlags) => Promise<void
     const key = await newSealingKey(openWorkspace({}), out && absolute(out), Number(bits));
     await applyOutcome(key);
     print(key.certificate);
+  },
+  async paas({ out }) {
+    const key = await newPaasKey(openWorkspace({}), out && absolute(out));
+    await applyOutcome(key);
+    print(key.publicKey);
   },
 };
 
