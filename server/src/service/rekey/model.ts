@@ -20,8 +20,11 @@ export interface Job {
   readonly exposure?: Exposure;
   /** True when the user can open the file now, and could not afterwards. It may prompt. */
   locksOut?(): Promise<boolean>;
-  /** None when the file turns out to need nothing. Throws a UserError when it cannot be done. */
-  run(): Promise<FileChange | undefined>;
+  /**
+   * None when the file turns out to need nothing. Throws a UserError when it cannot be done, and calls `leave` when
+   * only a part of it can.
+   */
+  run(leave: (reason: string) => void): Promise<FileChange | undefined>;
 }
 
 /** A file that needed a change, or may have, and is left as it was. */

@@ -25,6 +25,8 @@ export interface NewPublicKey {
 interface Moved {
   readonly changes: readonly FileChange[];
   readonly unopened: readonly string[];
+  /** The changes stand without the unopened values: the Paas operator tries all its keys on each value. */
+  readonly separable: boolean;
 }
 
 /** Throws when a key cannot be used, before any file is looked at. */
@@ -40,7 +42,7 @@ function sealingKey(workspace: Workspace, path: string): NewPublicKey {
     appliesTo: (document) => sealedSecretsIn(document).length > 0,
     async move(document, keys) {
       const { changes, unopened } = await resealDocument(workspace, document, certificate, keys);
-      return { changes, unopened: unopened.map(({ key }) => key) };
+      return { changes, unopened: unopened.map(({ key }) => key), separable: unopened.length === 0 };
     },
   };
 }
@@ -53,7 +55,7 @@ function operatorKey(workspace: Workspace, path: string): NewPublicKey {
     appliesTo: (document) => paasObjectsIn(document).some(({ secrets }) => secrets.length > 0),
     async move(document, keys) {
       const { changes, failed } = await reencryptDocument(workspace, document, path, keys);
-      return { changes, unopened: failed.map((value) => formatPath(value.path)) };
+      return { changes, unopened: failed.map((value) => formatPath(value.path)), separable: true };
     },
   };
 }
@@ -63,9 +65,11 @@ export function publicKeyJob({ keyring }: Workspace, document: Document, targets
     path: document.path,
     intent: targets.map(({ intent }) => intent).join('; '),
     leavers: [],
-    async run() {
-      const { changes, unopened } = await moveAll(document, targets, keyring.interactive);
-      if (unopened.length > 0) {
+    async run(leave) {
+      const { changes, unopened, separable } = await moveAll(document, targets, keyring.interactive);
+      if (unopened.length > 0 && changes.length > 0 && separable) {
+        leave(`None of your keys opens ${listOf(unopened, Infinity)}. The other values were rekeyed.`);
+      } else if (unopened.length > 0) {
         const hint = 'Give the old private key. If only some values are lost, unset them, rekey, and set them again.';
         throw new UserError('unopened', `None of your keys opens ${listOf(unopened, Infinity)}.`, hint);
       }
@@ -95,5 +99,9 @@ export async function seemsMoved(
 async function moveAll(document: Document, targets: readonly NewPublicKey[], keys: Keys): Promise<Moved> {
   const results: Moved[] = [];
   for (const target of targets) results.push(await target.move(document, keys));
-  return { changes: results.flatMap(({ changes }) => changes), unopened: results.flatMap(({ unopened }) => unopened) };
+  return {
+    changes: results.flatMap(({ changes }) => changes),
+    unopened: results.flatMap(({ unopened }) => unopened),
+    separable: results.every(({ separable }) => separable),
+  };
 }

@@ -30,7 +30,7 @@ export async function runRekey(workspace: Workspace, plan: Plan, running: Runnin
     if (signal.aborted) break;
     running.progress(done, job.path);
     try {
-      const change = await job.run();
+      const change = await job.run((reason) => leftovers.push({ path: job.path, reason }));
       if (change) {
         await running.save(change);
         written.push(job.path);
