@@ -1,0 +1,46 @@
+import { createPrivateKey } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import forge from 'node-forge';
+import { expect, it } from 'vitest';
+import { keyloupe, languageServer } from '../support/cli';
+import { cipher, openedIn, paas, paasNs, secrets, small, URL_A, webService } from '../support/paas';
+import { scratchFolder } from '../support/tools';
+
+it('generates a pair, rekeys past a bad value, renames and previews', { timeout: 180_000 }, () => {
+  const folder = scratchFolder({
+    'old.pem': small.privatePem,
+    'paas.yaml': paas(`  # kept\n${secrets(cipher('one'))}    stray: ${cipher('x', 'team-b')}\n`),
+    'ns.yaml': paasNs(secrets(cipher('two'))),
+  });
+  const run = (line, options) => keyloupe(folder, line.split(' '), options);
+  const read = (name) => readFileSync(join(folder, name), 'utf8');
+
+  expect(run('keys generate paas --out new.key').stdout).toBe(read('new.key.pub'));
+  expect(read('new.key.pub')).toContain('BEGIN PUBLIC KEY');
+  expect(forge.pki.publicKeyFromPem(read('new.key.pub')).n.bitLength()).toBe(4096);
+  if (process.platform !== 'win32') expect(statSync(join(folder, 'new.key')).mode & 0o777).toBe(0o600);
+  const fresh = { key: createPrivateKey(read('new.key')) };
+
+  const rekeyed = run('rekey --paas-key new.key.pub --key old.pem --yes');
+  expect([rekeyed.status, rekeyed.stdout + rekeyed.stderr]).toEqual([1, expect.stringContaining('stray')]);
+  expect(openedIn(`${read('paas.yaml')}---\n${read('ns.yaml')}`, 'my-paas', fresh)).toEqual(['one', undefined, 'two']);
+  expect(read('paas.yaml')).toContain('# kept');
+
+  expect(run('set paas.yaml stray --paas-key new.key.pub', { input: 'mended' }).status).toBe(0);
+  expect(run('rename paas.yaml metadata.name shop --key new.key').status).toBe(0);
+  const { items } = JSON.parse(run('preview paas.yaml --key new.key --output-type json').stdout);
+  expect(items.map(({ metadata, stringData }) => `${metadata.namespace} ${stringData.sshPrivateKey}`)).toEqual([
+    'shop-jobs two',
+    'shop-jobs mended',
+  ]);
+});
+
+it('encrypts through the web service of the settings', { timeout: 60_000 }, async () => {
+  const { url } = await webService();
+  const folder = scratchFolder({ 'paas.yaml': paas(secrets('typed-in-clear', URL_A)) });
+  const server = await languageServer(folder, { settings: { paasUrl: url } });
+  await server.open('paas.yaml');
+  expect(await server.run('encryptSelection', 'paas.yaml', ['typed-in-clear'])).toEqual({ ok: true });
+  expect(openedIn(server.text('paas.yaml'))).toEqual(['typed-in-clear']);
+});
