@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { expect, it, onTestFinished } from 'vitest';
+import { gitRepository } from '../support/git-repository';
+import { myKey } from '../support/keys';
+import { describeWith } from '../support/tools';
+import { encrypted, secret } from '../support/workspace';
+import { startEditor } from './harness';
+
+const FILE = 'db.sops.yaml';
+
+describeWith(['code-server', 'chromium', 'git', 'sops'], 'review and merge in a browser', () => {
+  it('shows both sides of a conflict, asks which to keep, and leaves no plaintext on disk', async () => {
+    const canary = `canary-${randomUUID()}`;
+    const repo = gitRepository({ [FILE]: await encrypted(secret('stringData:\n  user: shop\n  password: old\n')) });
+    const set = (value) => () => repo.cli(['set', FILE, 'password'], { input: value });
+    await repo.diverge(set('ours'), set(canary));
+    expect(repo.tryGit(['merge', 'other']).status).toBe(1);
+    const editor = await startEditor({
+      workspace: repo.folder,
+      environment: { SOPS_AGE_KEY: myKey.identity },
+      openFile: FILE,
+    });
+    onTestFinished(editor.stop);
+    const watch = editor.watchDisk(canary);
+    const shown = (text) => editor.page.locator('.monaco-diff-editor .view-line', { hasText: text }).first().waitFor();
+
+    await editor.runCommand('Keyloupe: Show Changes');
+    await shown(canary);
+    await editor.screenshot('merge-sides');
+    await editor.runCommand('View: Close Editor');
+
+    await editor.focusEditor();
+    await editor.runCommand('Keyloupe: Resolve Conflict');
+    expect(await editor.dialog()).toContain('stringData.password differs between the two sides');
+    await editor.screenshot('merge-question');
+    await editor.answerDialog('Take theirs');
+    await editor.waitFor('the markers to go', async () => !(await editor.text()).includes('<<<<<<<'));
+    await editor.save();
+    expect(repo.sops('decrypt', FILE)).toContain(`password: ${canary}`);
+
+    await editor.runCommand('Keyloupe: Show Changes');
+    await editor.answerInput('main~1', { prompt: 'Compare' });
+    await shown(/password:\sold/);
+    await editor.screenshot('merge-show-changes');
+    expect(watch.stop()).toEqual([]);
+  });
+});
