@@ -22,3 +22,13 @@ export function describeBug(error: unknown): string {
   const frames = error.stack?.startsWith(header) ? error.stack.slice(header.length) : '';
   return `${error.name} ${frames.split('\n', 2)[1]?.trim() ?? ''}`.trim();
 }
+
+/** The result, or undefined where that is an expected failure. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

@@ -22,7 +22,7 @@ export function docOption(): Option {
   return new Option('--doc <name>', 'the YAML document, by name or by index from 0');
 }
 
-export function ageOption(): Option {
+function ageOption(): Option {
   return new Option(
     '--age <recipients>',
     'age recipients, for a file that .sops.yaml names none for; repeatable',

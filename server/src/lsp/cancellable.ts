@@ -4,14 +4,14 @@ import type { Connection } from 'vscode-languageserver';
 export async function cancellable<T>(
   connection: Connection,
   title: string,
-  work: (signal: AbortSignal) => Promise<T>,
+  work: (signal: AbortSignal, report: (percent: number, detail: string) => void) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
   const progress = await connection.window.createWorkDoneProgress().catch(() => undefined);
   progress?.token.onCancellationRequested(() => stop.abort());
   progress?.begin(title, undefined, undefined, true);
   try {
-    return await work(stop.signal);
+    return await work(stop.signal, (percent, detail) => progress?.report(percent, detail));
   } finally {
     progress?.done();
   }

@@ -10,6 +10,7 @@ import { requireTrust } from '../service/keys';
 import * as service from '../service/rekey';
 import { UserError } from '../user-error';
 import { applyOutcome } from './apply';
+import { cancellable } from './cancellable';
 import type { Diagnostics } from './diagnostics';
 import type { Session } from './session';
 
@@ -52,17 +53,13 @@ async function rekey(
     await choose(workspace, { message, unattended: 'Use `keyloupe rekey`.' }, ['Rekey']);
   }
 
-  const progress = await connection.window.createWorkDoneProgress();
-  const cancellation = new AbortController();
-  progress.token.onCancellationRequested(() => cancellation.abort());
-  progress.begin('Rekeying', 0, undefined, true);
-  const result = await service
-    .runRekey(workspace, plan, {
-      signal: cancellation.signal,
+  const result = await cancellable(connection, 'Rekeying', (signal, report) =>
+    service.runRekey(workspace, plan, {
+      signal,
       save: (change) => save(session, change).then(() => diagnostics.changed(change.path)),
-      progress: (done, path) => progress.report((100 * done) / plan.jobs.length, basename(path)),
-    })
-    .finally(() => progress.done());
+      progress: (done, path) => report((100 * done) / plan.jobs.length, basename(path)),
+    }),
+  );
 
   const summary = service.summariseResult(result);
   const details = service.describeResult(result, show) || (plan.jobs.length === 0 && service.describePlan(plan, show));

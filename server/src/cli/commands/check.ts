@@ -8,6 +8,7 @@ import { applyAutomaticFixes } from '../fix';
 import { keyOption, withExamples } from '../options';
 import { EXIT, print, say } from '../output';
 import { readPipe } from '../pipe';
+import { startProgress } from '../progress';
 import { FORMATS, type Report, summarise, toReport } from '../reports';
 import { stagedFiles } from '../staged';
 
@@ -79,12 +80,15 @@ async function checkAll(
   { fix }: Flags,
 ): Promise<Report> {
   const reports: Report[] = [];
-  for (const path of files) {
+  const progress = startProgress('Checking');
+  for (const [done, path] of files.entries()) {
+    progress.step(done, files.length);
     let checked: Checked | undefined = await checkFile(workspace, path, options);
     while (fix && checked && (await applyAutomaticFixes(workspace, checked)))
       checked = await checkFile(workspace, path, options);
     if (checked) reports.push(toReport(workspace, checked));
   }
+  progress.end();
   return {
     files: reports.length,
     findings: reports.flatMap(({ findings }) => findings),

@@ -1,7 +1,8 @@
 // Who gets at one object in a cluster: by reading it, or by making something else read it for them.
+import { groupBy, remember } from '../../collections';
 import { textAt } from '../../document';
 import { type Applier, doubtAbout } from '../graph';
-import { type Grant, groupBy, type RbacObject, remember, type Resource, type Undecided } from '../rbac';
+import type { Grant, RbacObject, Resource, Undecided } from '../rbac';
 import { fluxWriters, STOCK_FLUX_RBAC } from './flux-api';
 import type { Applied, Scope } from './scope';
 

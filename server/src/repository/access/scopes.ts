@@ -1,10 +1,10 @@
 // Sorts a graph's objects into scopes, once for each graph and only as far as someone asks.
+import { remember } from '../../collections';
 import type { Document } from '../../document';
 import { isInside } from '../../paths';
 import type { Applier, BuiltObject, Cluster, Graph, Origin } from '../graph';
 import { objectsIn } from '../graph/build';
 import { toValue } from '../graph/value';
-import { remember } from '../rbac';
 import type { Repository } from '../repository';
 import { type Applied, Scope } from './scope';
 

@@ -1,7 +1,7 @@
 // Which namespaces belong to a tenant. docs/access.md tells users the same.
+import { remember } from '../../collections';
 import { textAt } from '../../document';
 import { type BuiltObject, doubtAbout, finalIdentity } from '../graph';
-import { remember } from '../rbac';
 import type { Scope } from './scope';
 
 export const TENANT_LABEL = 'toolkit.fluxcd.io/tenant';

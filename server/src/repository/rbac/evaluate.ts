@@ -1,3 +1,4 @@
+import { remember } from '../../collections';
 import generated from './defaults.generated.json';
 import { rbacObjectOf } from './manifest';
 import { ruleAllows, selects } from './match';
@@ -14,7 +15,6 @@ import type {
   Subject,
   Undecided,
 } from './model';
-import { remember } from './remember';
 import { appliesTo, identityOf } from './subjects';
 
 /** One cluster's RBAC: `objects` over the default roles and bindings, which they replace by name. */

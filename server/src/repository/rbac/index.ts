@@ -9,6 +9,5 @@ export {
   type ResourceArgument,
   type ResourceType,
 } from './resources';
-export { groupBy, remember } from './remember';
 export { formatSubject, parseSubject } from './subjects';
 export type * from './model';

@@ -2,8 +2,9 @@ import { setValue, textAt } from '../../document';
 import type { Scope, Tenant } from '../../repository/access';
 import { type BuiltObject, doubtAbout, finalIdentity, originAt, settingAt, valueAt } from '../../repository/graph';
 import { editFix, type Fix, type Related, type Rule, type RuleContext } from '../rule';
-import { type Located, mentions, perScope, relatedAt } from '../shared/access';
-import { unlessRefused } from '../shared/access-remedies';
+import { type Located, mentions, perScope } from '../shared/access';
+import { unlessRefused } from '../shared/fixes';
+import { relatedAt } from '../shared/flux';
 
 interface Found extends Located {
   readonly message: string;

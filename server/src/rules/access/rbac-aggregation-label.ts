@@ -20,7 +20,7 @@ import { doubtAbout } from '../../repository/graph';
 import { nearMiss } from '../../repository/schemas/spelling';
 import { editFix, type Report, type Rule, type RuleContext } from '../rule';
 import { AGGREGATE_TO, mentions, scopesUsing } from '../shared/access';
-import { unlessRefused } from '../shared/access-remedies';
+import { unlessRefused } from '../shared/fixes';
 
 export const rule: Rule = {
   id: 'rbac-aggregation-label',

@@ -4,7 +4,7 @@ import { doubtAbout, fieldsAt, originAt } from '../../repository/graph';
 import { type PolicyRule, type Role, ruleAllows } from '../../repository/rbac';
 import { editFix, type Fix, type Rule, type RuleContext } from '../rule';
 import { AGGREGATE_TO, distinct, mentions, perScope, relatedTo, scopesUsing } from '../shared/access';
-import { unlessRefused } from '../shared/access-remedies';
+import { unlessRefused } from '../shared/fixes';
 
 const TO_VIEW = `${AGGREGATE_TO}view`;
 const WRITES = /^(\*|create|update|patch|delete|deletecollection|bind|escalate|impersonate)$/;

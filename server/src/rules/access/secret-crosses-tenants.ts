@@ -1,10 +1,11 @@
+import { groupBy } from '../../collections';
 import { textAt } from '../../document';
 import { type Scope, scopesOf } from '../../repository/access';
 import { type Applier, fieldsAt, type Origin, originAt, type Placement, settingAt } from '../../repository/graph';
-import { groupBy } from '../../repository/rbac';
 import { sopsFilesIn } from '../../schemes/sops';
 import type { Related, Rule, RuleContext } from '../rule';
-import { distinct, type Located, mentions, perScope, relatedAt } from '../shared/access';
+import { distinct, type Located, mentions, perScope } from '../shared/access';
+import { relatedAt } from '../shared/flux';
 
 interface Found extends Located {
   readonly message: string;

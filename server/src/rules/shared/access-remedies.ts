@@ -1,4 +1,5 @@
 // The two ways to stop people from writing Flux objects through an aggregated role.
+import { groupBy } from '../../collections';
 import {
   type Content,
   type Document,
@@ -16,9 +17,9 @@ import {
 } from '../../document';
 import { editFile, type Repository } from '../../repository';
 import { type Applied, type Bound, fluxWriters, type Scope } from '../../repository/access';
-import { type Grant, groupBy, type Role, selects, type Subject } from '../../repository/rbac';
-import { UserError } from '../../user-error';
+import { type Grant, type Role, selects, type Subject } from '../../repository/rbac';
 import { editFix, type Fix } from '../rule';
+import { unlessRefused } from './fixes';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
@@ -162,14 +163,4 @@ function fields(given: Readonly<Record<string, Content | undefined>>): Content {
 
 function overlap(edits: readonly TextEdit[]): boolean {
   return edits.some(({ span }, at) => span.start < (edits[at - 1]?.span.end ?? 0));
-}
-
-/** An edit can be refused, as behind an alias. The finding then stands without that fix. */
-export function unlessRefused(make: () => Fix[]): Fix[] {
-  try {
-    return make();
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
 }

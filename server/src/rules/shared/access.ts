@@ -1,9 +1,11 @@
 // What the access rules share: work done once for each scope, and handed out by file.
+import { groupBy, remember } from '../../collections';
 import type { Document } from '../../document';
 import { type Applied, type Scope, scopesOf } from '../../repository/access';
 import { type Origin, originAt } from '../../repository/graph';
-import { groupBy, type RbacObject, remember } from '../../repository/rbac';
+import type { RbacObject } from '../../repository/rbac';
 import type { Related, RuleContext } from '../rule';
+import { relatedAt } from './flux';
 
 export const AGGREGATE_TO = 'rbac.authorization.k8s.io/aggregate-to-';
 
@@ -33,10 +35,6 @@ export function scopesUsing({ repository, document, source }: RuleContext): Scop
 
 export function mentions({ text, format }: Document, pattern: RegExp): boolean {
   return (format === 'yaml' || format === 'json' || text.includes('apiVersion')) && pattern.test(text);
-}
-
-export function relatedAt({ file, start, end }: Origin, message: string): Related {
-  return { path: file, span: { start, end }, message };
 }
 
 /** Nothing for one of the cluster's default objects. */

@@ -2,8 +2,8 @@
 import { type Document, editsBetween, type Node } from '../../document';
 import { asWritten, type Destination, destinationsOf } from '../../repository/sealed-secrets';
 import { isSealedEnvelope, type SealedEnvelope } from '../../schemes/sealed';
-import { UserError } from '../../user-error';
 import { editFix, type Fix, type RuleContext } from '../rule';
+import { unlessRefused } from './fixes';
 
 export function sealedSecretsOf({ envelopes }: RuleContext): SealedEnvelope[] {
   return envelopes.filter(isSealedEnvelope);
@@ -16,10 +16,5 @@ export function destinationsIn({ repository, document, source }: RuleContext, ro
 
 /** None where the file's aliases do not allow the change. */
 export function rewriteFix(title: string, document: Document, rewrite: () => Document, automatic = false): Fix[] {
-  try {
-    return [editFix(title, document, editsBetween(document.text, rewrite().text), automatic)];
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
+  return unlessRefused(() => [editFix(title, document, editsBetween(document.text, rewrite().text), automatic)]);
 }

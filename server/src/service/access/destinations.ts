@@ -1,8 +1,9 @@
 // One place where a secret lands, with those who can read it there.
+import { remember } from '../../collections';
 import { textAt } from '../../document';
 import { type Applied, type Bound, doubtOf, readersOf, type Scope, scopesOf } from '../../repository/access';
 import { type Applier, listAt, originAt, type Placement } from '../../repository/graph';
-import { type Grant, remember, type ResourceType, type Subject, type Undecided } from '../../repository/rbac';
+import type { Grant, ResourceType, Subject, Undecided } from '../../repository/rbac';
 import type { Workspace } from '../workspace';
 import type { Destination, Limit, Named, Reader } from './model';
 import type { Places } from './places';

@@ -1,4 +1,5 @@
 // What an aggregation label or a roleRef adds, and to whom.
+import { groupBy } from '../../collections';
 import {
   type Document,
   entriesOf,
@@ -11,15 +12,7 @@ import {
   touches,
 } from '../../document';
 import { type Applied, type Bound, isFluxGroup, objectsWrittenIn, Scope, scopesOf } from '../../repository/access';
-import {
-  formatSubject,
-  groupBy,
-  type PolicyRule,
-  type RbacObject,
-  type Role,
-  ruleAllows,
-  selects,
-} from '../../repository/rbac';
+import { formatSubject, type PolicyRule, type RbacObject, type Role, ruleAllows, selects } from '../../repository/rbac';
 import { listOf } from '../action';
 import type { Description } from '../describe';
 import type { Workspace } from '../workspace';

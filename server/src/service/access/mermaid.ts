@@ -1,5 +1,5 @@
+import { remember } from '../../collections';
 import type { Picture, PictureNode } from '../../protocol';
-import { remember } from '../../repository/rbac';
 
 const SHAPES = { key: ['([', '])'], box: ['[', ']'], subject: ['(', ')'], role: ['[[', ']]'] } as const;
 

@@ -1,6 +1,6 @@
 // A secret's access as nodes and words. The editor's picture, the Mermaid chart and the text are all drawn from it.
+import { groupBy } from '../../collections';
 import type { Picture, PictureNode, PictureReader, PictureRoute } from '../../protocol';
-import { groupBy } from '../../repository/rbac';
 import { listOf } from '../action';
 import type { Destination, GitAccess, Limit, Named, Reader, SecretAccess } from './model';
 

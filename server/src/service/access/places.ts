@@ -1,8 +1,9 @@
+import { remember } from '../../collections';
 import { type Position, positionsIn } from '../../document';
 import type { Place } from '../../protocol';
 import type { Applied } from '../../repository/access';
 import { type Origin, originAt } from '../../repository/graph';
-import { type RbacObject, remember } from '../../repository/rbac';
+import type { RbacObject } from '../../repository/rbac';
 import type { Workspace } from '../workspace';
 import type { Named, NameFile } from './model';
 

@@ -1,6 +1,6 @@
 // The report as lines. They hold names from the repository, so a terminal's caller must make each printable.
+import { groupBy } from '../../collections';
 import type { Picture, PictureNode, PictureReader } from '../../protocol';
-import { groupBy } from '../../repository/rbac';
 import type { SecretAccess } from './model';
 import { GENERAL_LIMITS, pictureOf } from './picture';
 

@@ -1,4 +1,5 @@
 // A plan and its result as text. Neither holds a value.
+import { groupBy } from '../../collections';
 import { countOf, listOf } from '../action';
 import type { Exposure, Leftover, Plan, RekeyResult } from './model';
 
@@ -67,13 +68,4 @@ function section(heading: string, lines: readonly string[]): string {
 
 function paragraphs(texts: readonly string[]): string {
   return texts.filter(Boolean).join('\n\n');
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    (groups.get(key) ?? groups.set(key, []).get(key))?.push(item);
-  }
-  return groups;
 }

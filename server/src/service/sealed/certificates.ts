@@ -6,11 +6,10 @@ import { dirname, isInside, relative, resolve } from '../../paths';
 import { createFile, editFile, type FileChange, PROJECT_CONFIG_NAME } from '../../repository';
 import { certificateIn, configuredCertificatePath } from '../../repository/sealed-secrets';
 import { type Certificate, describeCertificate, readCertificate, requireUnexpired } from '../../schemes/sealed';
-import { UserError } from '../../user-error';
+import { attempt, UserError } from '../../user-error';
 import { askText, choose, type Outcome, type Target } from '../action';
 import type { Workspace } from '../workspace';
 import type { SealOptions } from './options';
-import { attempt } from './attempt';
 
 const CERT_VARIABLE = 'SEALED_SECRETS_CERT';
 const ANOTHER = 'Another file…';

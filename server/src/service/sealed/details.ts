@@ -12,10 +12,10 @@ import {
   plaintextLength,
   resemblesCiphertext,
 } from '../../schemes/sealed';
+import { attempt } from '../../user-error';
 import { countOf, listOf, type Offer } from '../action';
 import type { Details } from '../scheme-actions';
 import type { Workspace } from '../workspace';
-import { attempt } from './attempt';
 import { knownCertificate } from './certificates';
 import { sealedEnvelopes } from './surroundings';
 

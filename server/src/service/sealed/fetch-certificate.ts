@@ -5,10 +5,9 @@ import { changeBetween, createFile } from '../../repository';
 import { configuredCertificatePath } from '../../repository/sealed-secrets';
 import { isSecret } from '../../schemes/manifest';
 import { type Certificate, describeCertificate, isSealedSecret, readCertificate } from '../../schemes/sealed';
-import { UserError } from '../../user-error';
+import { attempt, UserError } from '../../user-error';
 import { askText, choose, type Outcome, type Target } from '../action';
 import type { Workspace } from '../workspace';
-import { attempt } from './attempt';
 import { rememberCertificate } from './certificates';
 
 const USUAL_SERVICES = [

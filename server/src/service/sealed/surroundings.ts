@@ -14,8 +14,8 @@ import {
   type Surroundings,
 } from '../../schemes/sealed';
 import { sopsEnvelopes } from '../../schemes/sops';
+import { attempt } from '../../user-error';
 import type { Workspace } from '../workspace';
-import { attempt } from './attempt';
 import { knownCertificate } from './certificates';
 
 const INDEX_LIFETIME_MS = 10_000;

@@ -1,3 +1,5 @@
+// What Node 20 lacks: `Map.prototype.getOrInsertComputed` and `Map.groupBy`.
+
 interface Cache<Key, Value> {
   get(key: Key): Value | undefined;
   set(key: Key, value: Value): unknown;
