@@ -28,6 +28,7 @@ export const systemPrograms = {
   git: 'git',
   'ssh-keygen': 'openssh-client',
   script: 'bsdutils',
+  ps: 'procps',
 };
 
 export function findOnPath(program) {
