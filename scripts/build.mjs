@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeCodeCaches } from './code-cache.mjs';
 import { notices } from './notices.mjs';
+import { LIBRARY_ENTRIES, onDemand } from './on-demand.mjs';
 
 const shared = {
   bundle: true,
@@ -26,6 +27,7 @@ const launched = {
   banner: { js: '(function (require, module, __filename, __dirname) {' },
   footer: { js: '})' },
   supported: { 'dynamic-import': false },
+  plugins: [onDemand('./lib')],
 };
 
 rmSync('dist', { recursive: true, force: true });
@@ -34,8 +36,17 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: { extension: 'client/src/extension.ts' }, external: ['vscode'] }),
   build({ ...launched, entryPoints: { 'server.bundle': 'server/src/lsp/main.ts' } }),
   build({ ...launched, entryPoints: { 'cli.bundle': 'server/src/cli/main.ts' } }),
+  build({ ...shared, entryPoints: LIBRARY_ENTRIES, plugins: [onDemand('.')] }),
 ]);
 const launcher = `#!/usr/bin/env node\n${readFileSync('scripts/launcher.cjs', 'utf8')}`;
-for (const name of ['cli', 'server']) writeFileSync(`dist/${name}.js`, launcher, { mode: 0o755 });
+for (const name of ['cli', 'server']) {
+  writeFileSync(`dist/${name}.js`, launcher, { mode: 0o755 });
+  writeFileSync(`dist/${name}.bundle.js`, toAscii(readFileSync(`dist/${name}.bundle.js`, 'utf8')));
+}
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results.map(({ metafile }) => metafile)));
 await writeCodeCaches();
+
+/** The launcher need not decode ASCII. esbuild has escaped all else, but not what is in regular expressions. */
+function toAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

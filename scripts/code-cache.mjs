@@ -9,9 +9,8 @@ const SECRET = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\
 
 /** Node's arguments for running a launcher, and saving its cache on the way out. Each run adds to the last one's. */
 function recording(name) {
-  const [launcher, cache] = [`dist/${name}.js`, `dist/${name}.cache`].map((path) => JSON.stringify(resolve(path)));
-  const program = `const { script } = require(${launcher});
-    const save = () => require('node:fs').writeFileSync(${cache}, script.createCachedData());
+  const program = `const { script, cache } = require(${JSON.stringify(resolve(`dist/${name}.js`))});
+    const save = () => require('node:fs').writeFileSync(cache, script.createCachedData());
     process.on('exit', save).on('SIGTERM', () => process.exit());`;
   return ['--eval', program, '--'];
 }
@@ -19,11 +18,14 @@ function recording(name) {
 export async function writeCodeCaches() {
   const cwd = mkdtempSync(join(tmpdir(), 'keyloupe-build-'));
   const env = { HOME: cwd, USERPROFILE: cwd, APPDATA: cwd };
-  const cli = (...args) => execFileSync(process.execPath, [...recording('cli'), ...args], { cwd, env, stdio: 'pipe' });
+  const node = (...args) => execFileSync(process.execPath, args, { cwd, env, stdio: 'pipe' });
+  const run = (...args) => node(resolve('dist/cli.js'), ...args);
+  const cli = (...args) => node(...recording('cli'), ...args);
   try {
     writeFileSync(join(cwd, 'a.yaml'), SECRET);
-    execFileSync(process.execPath, [resolve('dist/cli.js'), 'init'], { cwd, env, stdio: 'pipe' });
-    cli('encrypt', '-i', 'a.yaml');
+    run('init');
+    writeFileSync(join(cwd, 'kustomization.yaml'), 'namespace: a\nresources:\n  - a.yaml\n');
+    run('encrypt', '-i', 'a.yaml');
     cli('decrypt', 'a.yaml');
     cli('check', '--decrypt');
 

@@ -6,12 +6,14 @@ const { Script } = require('node:vm');
 
 const name = basename(__filename, '.js');
 const filename = join(__dirname, `${name}.bundle.js`);
+// A cache takes time to load, and only a check needs the rules and schemas.
+exports.cache = join(__dirname, `${name}${name === 'cli' && process.argv.includes('check') ? '-check' : ''}.cache`);
 let cachedData;
 try {
-  cachedData = readFileSync(join(__dirname, `${name}.cache`));
+  cachedData = readFileSync(exports.cache);
 } catch {
   // The editor's package has none, since its Node is not the one that built it.
 }
 
-exports.script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+exports.script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 exports.script.runInThisContext()(require, {}, __filename, __dirname);

@@ -81,7 +81,7 @@ export async function wrapWithAge(recipient: string, key: Plaintext): Promise<st
   const { Encrypter, armor } = await import('age-encryption');
   const encrypter = new Encrypter();
   encrypter.addRecipient(recipient.startsWith('ssh-') ? await sshRecipient(recipient) : recipient);
-  return armor.encode(await encrypter.encrypt(key.bytes()));
+  return armor.encode(await bytesOf(await encrypter.encrypt(streamOf(key.bytes()))));
 }
 
 /** Undefined when none of the keys opens it. */
@@ -91,10 +91,27 @@ export async function unwrapWithAge(armored: string, keys: readonly AgeKey[]): P
   const decrypter = new Decrypter();
   for (const key of keys) decrypter.addIdentity(key.identity());
   try {
-    return new Plaintext(await decrypter.decrypt(armor.decode(armored)));
+    return new Plaintext(await bytesOf(await decrypter.decrypt(streamOf(armor.decode(armored)))));
   } catch {
     return undefined;
   }
+}
+
+// Given bytes, the library collects its output with `Response`, which loads all of Node's HTTP client.
+function streamOf(bytes: Uint8Array): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    start(controller) {
+      controller.enqueue(bytes);
+      controller.close();
+    },
+  });
+}
+
+async function bytesOf(stream: ReadableStream<Uint8Array>): Promise<Buffer> {
+  const reader = stream.getReader();
+  const chunks: Uint8Array[] = [];
+  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
+  return Buffer.concat(chunks);
 }
 
 /** A new key in the layout of age-keygen. */

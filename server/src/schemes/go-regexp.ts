@@ -10,9 +10,16 @@ const cache = new Map<string, Matcher | undefined>();
 export function compileGoRegexp(pattern: string): Matcher | undefined {
   if (!cache.has(pattern)) {
     if (cache.size >= MAX_CACHED) cache.clear();
-    cache.set(pattern, compile(pattern));
+    cache.set(pattern, wordMatcher(pattern) ?? compile(pattern));
   }
   return cache.get(pattern);
+}
+
+/** Most selectors only list whole words, as in `^(data|stringData)$`, and need no engine to be loaded. */
+function wordMatcher(pattern: string): Matcher | undefined {
+  const match = /^\^(?:\(([\w|-]+)\)|([\w-]+))\$$/.exec(pattern);
+  const words = new Set((match?.[1] ?? match?.[2])?.split('|'));
+  return match ? (text) => words.has(text) : undefined;
 }
 
 function compile(pattern: string): Matcher | undefined {
