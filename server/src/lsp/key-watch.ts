@@ -4,9 +4,13 @@ import { keyStatus } from '../service';
 import type { Diagnostics } from './diagnostics';
 import type { Session } from './session';
 
+const REPORT_PAUSE_MS = 50;
+
 /** Tells the client the state of the keys, and forgets them when the user has been idle. */
 export class KeyWatch {
   private idle: NodeJS.Timeout | undefined;
+  private pause: NodeJS.Timeout | undefined;
+  private wanted = false;
   private last: KeyStatus | undefined;
 
   constructor(
@@ -18,7 +22,7 @@ export class KeyWatch {
   used(): void {
     const { keyring, settings } = this.session.workspace;
     clearTimeout(this.idle);
-    void this.report();
+    this.reportSoon();
     if (!(settings.lockAfterMinutes > 0)) return;
     const forget = (): void => {
       keyring.forget();
@@ -26,6 +30,17 @@ export class KeyWatch {
       void this.report();
     };
     this.idle = setTimeout(forget, Math.min(settings.lockAfterMinutes * 60_000, 2 ** 31 - 1)).unref();
+  }
+
+  /** A report looks at every key file, so a run of hovers gets one at its start and then one in each pause. */
+  private reportSoon(): void {
+    this.wanted = this.pause !== undefined;
+    if (this.wanted) return;
+    void this.report();
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      if (this.wanted) this.reportSoon();
+    }, REPORT_PAUSE_MS).unref();
   }
 
   async report(): Promise<void> {

@@ -1,5 +1,5 @@
 // The language server: LSP in, the service's functions, LSP out. It works with any client.
-import { createConnection, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import { createConnection, type MessageReader, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import type { InitializationOptions } from '../protocol';
 import { serveAccess } from './access';
 import { COMMANDS, serveCommands } from './commands';
@@ -8,9 +8,13 @@ import { serveEditing } from './edit';
 import { serveFeatures } from './features';
 import { KeyWatch } from './key-watch';
 import { Session } from './session';
+import { StdoutWriter } from './stdio';
 import { serveSync } from './sync';
 
-const connection = createConnection();
+// Given the stream itself, which its types do not foresee, the library ends the process when the input ends.
+const connection = process.argv.includes('--stdio')
+  ? createConnection(process.stdin as unknown as MessageReader, new StdoutWriter())
+  : createConnection();
 
 connection.onInitialize((params) => {
   const session = new Session(connection, params, (params.initializationOptions ?? {}) as InitializationOptions);
