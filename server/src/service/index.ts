@@ -1,4 +1,5 @@
 // What a user can do, one file for each action. Every function takes the Workspace first, and none of them writes.
+// The larger jobs each have a folder with an entry of its own: access, diff, edit, flux, git, merge, preview and rekey.
 export { Workspace } from './workspace';
 export { countOf, type Offer, type Outcome, type Target, type WriteOptions } from './action';
 
