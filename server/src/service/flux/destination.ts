@@ -24,7 +24,9 @@ const UNDECRYPTED: Readonly<Record<Exclude<Decryption, 'flux'>, string>> = {
 export function destinationLenses(workspace: Workspace, document: Document): Offer[] {
   const repository = workspace.repositoryOf(document.path);
   return protectedRoots(workspace, document).flatMap((root) => {
-    const span = entriesOf(document.roots[root])[0]?.key.span ?? { start: 0, end: 0 };
+    const node = document.roots[root];
+    // The first line has the commands, and beside them this would run off the screen.
+    const span = (entryOf(node, 'metadata') ?? entriesOf(node)[0])?.key.span ?? { start: 0, end: 0 };
     const titles = [...new Set(placementsAt(repository, document, root).map((one) => summarise(repository, one)))];
     const shown = titles.length > MOST_LENSES ? [titles[0] ?? '', `and ${titles.length - 1} more places`] : titles;
     return shown.map((title) => ({ title, command: '', span }));
