@@ -10,9 +10,9 @@ import { secret } from '../support/workspace';
 const run = (program, args, options) => execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe', ...options });
 
 function expectMainJob(source) {
-  const prefix = scratchFolder({ 'package.json': '{ "private": true }' });
-  run('npm', ['install', '--prefer-offline', '--no-audit', source], { cwd: prefix });
-  const installed = join(prefix, 'node_modules');
+  const prefix = scratchFolder();
+  run('npm', ['install', '--global', `--prefix=${prefix}`, '--prefer-offline', '--no-audit', source], { cwd: prefix });
+  const [installed, program] = [join(prefix, 'lib/node_modules'), join(prefix, 'bin/keyloupe')];
   expect(readdirSync(installed).filter((name) => !name.startsWith('.'))).toEqual(['keyloupe']);
   expect(existsSync(join(installed, 'keyloupe/dist/THIRD-PARTY-NOTICES.txt'))).toBe(true);
 
@@ -20,7 +20,7 @@ function expectMainJob(source) {
     cwd: scratchFolder({ 'db.yaml': secret('stringData:\n  password: tulip\n') }),
     env: { PATH: process.env.PATH, HOME: scratchFolder() },
   };
-  const keyloupe = (args, input) => run(join(installed, '.bin/keyloupe'), args, { ...options, input });
+  const keyloupe = (args, input) => run(program, args, { ...options, input });
   keyloupe(['init']);
   expect(keyloupe(['check'])).toContain('secret-plaintext');
   keyloupe(['encrypt', '-i', 'db.yaml']);
@@ -34,9 +34,7 @@ function expectMainJob(source) {
   ];
   const script = `(printf %s "$1"; until grep -qs hoverProvider out; do sleep 0.1; done) | "$0" lsp --stdio > out; cat out`;
   const input = requests.map((request) => frame(JSON.stringify({ jsonrpc: '2.0', ...request }))).join('');
-  expect(
-    run('sh', ['-c', script, join(installed, '.bin/keyloupe'), input], { ...options, timeout: 120_000 }),
-  ).toContain('hoverProvider');
+  expect(run('sh', ['-c', script, program, input], { ...options, timeout: 120_000 })).toContain('hoverProvider');
 }
 
 /** The tracked files and those about to be, as a new repository. Building there leaves our own dist/ alone. */
