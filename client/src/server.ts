@@ -12,6 +12,7 @@ import {
   type ViewText,
 } from '../../server/src/protocol';
 import { showFailure } from './failure';
+import { withoutRepeatedSyntaxErrors } from './yaml-neighbour';
 
 /** The commands that a hover may link to. */
 const HOVER_COMMANDS = [
@@ -41,6 +42,7 @@ export class Server {
         markdown: { isTrusted: { enabledCommands: HOVER_COMMANDS } },
         traceOutputChannel: discardingChannel(),
         middleware: {
+          handleDiagnostics: withoutRepeatedSyntaxErrors(context.subscriptions),
           async executeCommand(command, args, next) {
             const result = (await next(command, args)) as CommandResult | undefined;
             if (result?.ok === false) showFailure(result);
