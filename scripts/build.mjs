@@ -1,6 +1,7 @@
 // Makes dist/: the extension, the server and the CLI. They need no node_modules to run.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { ageStreams } from './age-streams.mjs';
 import { writeCodeCaches } from './code-cache.mjs';
 import { notices } from './notices.mjs';
 import { LIBRARY_ENTRIES, onDemand } from './on-demand.mjs';
@@ -27,7 +28,7 @@ const launched = {
   banner: { js: '(function (require, module, __filename, __dirname) {' },
   footer: { js: '})' },
   supported: { 'dynamic-import': false },
-  plugins: [onDemand('./lib')],
+  plugins: [onDemand('./lib'), ageStreams],
 };
 
 rmSync('dist', { recursive: true, force: true });

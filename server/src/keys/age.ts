@@ -8,6 +8,10 @@ import { x25519Identity } from './x25519';
 const IDENTITY = /AGE-SECRET-KEY-(?:PQ-)?1[0-9A-Z]+/g;
 const RECIPIENT_BYTES: Readonly<Record<string, number>> = { age: 32, age1pq: 1216 };
 
+// A check asks about the same few recipients for every file.
+const soundRecipients = new Set<string>();
+const MAX_REMEMBERED = 100;
+
 /** Reads identities from the text of a key file or variable. Undefined when it has nothing of age's. */
 export async function parseAgeKeys(text: string): Promise<ParsedKeys | undefined> {
   const words = text.replace(/^\s*#.*$/gm, '').split(/\s+/);
@@ -61,14 +65,17 @@ export function holdsAgeIdentity(text: string): boolean {
 
 /** Why sops would reject this as an age recipient; undefined when it would not. */
 export function ageRecipientProblem(recipient: string): string | undefined {
-  if (isSshRecipient(recipient)) return undefined;
+  if (soundRecipients.has(recipient) || isSshRecipient(recipient)) return undefined;
   if (/^(ssh|ecdsa|sk)-/.test(recipient))
     return 'age takes only whole ssh-ed25519 keys, and ssh-rsa keys of 2048 bits or more.';
   if (recipient.startsWith('AGE-')) return 'This is a private key. Replace it, and list its public key (age1…) here.';
   if (/\s/.test(recipient)) return 'Separate age recipients with commas, or write them as a list.';
   const decoded = recipient.startsWith('age1') ? decodeBech32(recipient) : undefined;
   // Other prefixes belong to plugins, which have their own lengths.
-  if (decoded && decoded.bytes.length === (RECIPIENT_BYTES[decoded.prefix] ?? decoded.bytes.length)) return undefined;
+  if (decoded && decoded.bytes.length === (RECIPIENT_BYTES[decoded.prefix] ?? decoded.bytes.length)) {
+    if (soundRecipients.size < MAX_REMEMBERED) soundRecipients.add(recipient);
+    return undefined;
+  }
   return 'This is not a valid age recipient. Copy it again from the key file, or from `keyloupe keys`.';
 }
 
@@ -81,7 +88,7 @@ export async function wrapWithAge(recipient: string, key: Plaintext): Promise<st
   const { Encrypter, armor } = await import('age-encryption');
   const encrypter = new Encrypter();
   encrypter.addRecipient(recipient.startsWith('ssh-') ? await sshRecipient(recipient) : recipient);
-  return armor.encode(await bytesOf(await encrypter.encrypt(streamOf(key.bytes()))));
+  return armor.encode(await encrypter.encrypt(key.bytes()));
 }
 
 /** Undefined when none of the keys opens it. */
@@ -91,27 +98,10 @@ export async function unwrapWithAge(armored: string, keys: readonly AgeKey[]): P
   const decrypter = new Decrypter();
   for (const key of keys) decrypter.addIdentity(key.identity());
   try {
-    return new Plaintext(await bytesOf(await decrypter.decrypt(streamOf(armor.decode(armored)))));
+    return new Plaintext(await decrypter.decrypt(armor.decode(armored)));
   } catch {
     return undefined;
   }
-}
-
-// Given bytes, the library collects its output with `Response`, which loads all of Node's HTTP client.
-function streamOf(bytes: Uint8Array): ReadableStream<Uint8Array> {
-  return new ReadableStream({
-    start(controller) {
-      controller.enqueue(bytes);
-      controller.close();
-    },
-  });
-}
-
-async function bytesOf(stream: ReadableStream<Uint8Array>): Promise<Buffer> {
-  const reader = stream.getReader();
-  const chunks: Uint8Array[] = [];
-  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
-  return Buffer.concat(chunks);
 }
 
 /** A new key in the layout of age-keygen. */
