@@ -67,7 +67,7 @@ export class KeyStore {
   async unwrap(group: readonly WrappedKey[]): Promise<Plaintext | undefined> {
     const cached = this.cached(group);
     if (cached) return cached;
-    const identities = identitiesFor(group, await this.privateKeys());
+    const identities = identitiesFor(group, this.foundEarlier(group) ?? (await this.privateKeys()));
     const candidates = group.filter(({ type }) => type === 'age');
     // `recipient` is only a label: it picks the key quickly, but sops opens a file even when it is wrong.
     const labelled = candidates.map((wrapped) => ({ wrapped, keys: identities.filter(({ id }) => id === wrapped.id) }));
@@ -79,6 +79,12 @@ export class KeyStore {
       if (key) return this.remember(wrapped, key);
     }
     return undefined;
+  }
+
+  /** A command over many files does not search every place again for a key that it has found. */
+  private foundEarlier(group: readonly WrappedKey[]): PrivateKey[] | undefined {
+    const keys = this.options().oneCommand ? distinct(this.latest.flatMap((place) => place.keys)) : [];
+    return group.some((wrapped) => keys.some(({ id }) => id === wrapped.id)) ? keys : undefined;
   }
 
   /** Keeps a data key that no ready key opens. */

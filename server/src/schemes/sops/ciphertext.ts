@@ -8,6 +8,9 @@ import { decryptedValue, type SopsValue, VALUE_TYPES, type ValueType } from './v
 const PREFIX = 'ENC[AES256_GCM,';
 // sops ignores what follows the bracket.
 const FORM = /^ENC\[AES256_GCM,data:([^,]+),iv:([^,]+),tag:([^,]+),type:(\w+)\]/;
+// What sops itself writes, for which one look checks the base64 too.
+const USUAL_FORM =
+  /^ENC\[AES256_GCM,data:([A-Za-z\d+/]+={0,2}),iv:([A-Za-z\d+/]{43}=),tag:([A-Za-z\d+/]{22}==),type:str\]/;
 const IV_BYTES = 32;
 const TAG_BYTES = 16;
 
@@ -24,6 +27,11 @@ export function looksEncrypted(text: string): boolean {
 }
 
 export function parseCiphertext(text: string): Ciphertext | undefined {
+  const usual = USUAL_FORM.exec(text);
+  if (usual?.[1] && usual[1].length % 4 === 0) {
+    const part = (group: number): Buffer => Buffer.from(usual[group] ?? '', 'base64');
+    return { data: part(1), iv: part(2), tag: part(3), type: 'str' };
+  }
   const match = FORM.exec(text);
   if (!match) return undefined;
   const [data, iv, tag] = match.slice(1, 4).map(decodeBase64);
