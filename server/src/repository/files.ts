@@ -4,17 +4,21 @@ import type { Host } from '../host/host';
 import { isInside } from '../paths';
 import { UserError } from '../user-error';
 import { trackedFiles } from './git-index';
+import type { Steps } from './steps';
 import { walkFiles } from './walk';
 
 // Parsed trees are far larger than their text, so only the recently used ones are kept.
 const CACHED_CHARACTERS = 24 * 1024 * 1024;
+const SMALL_TEXT = 8 * 1024;
 
 /** The files below one root. Open buffers override the disk, and no path or link leads a read outside the root. */
 export class Files {
   private readonly buffers = new Map<string, DecodedText>();
-  private readonly documents = new Map<string, Document>();
+  /** A listed file that nobody has wanted parsed is kept as text, since several searches look at each. */
+  private readonly documents = new Map<string, Document | DecodedText>();
   private cachedCharacters = 0;
   private listing: Set<string> | undefined;
+  private walking: Steps | undefined;
   private readonly realRoot: string;
 
   constructor(
@@ -26,13 +30,30 @@ export class Files {
 
   /** Every file on disk that git tracks, or would. */
   paths(): ReadonlySet<string> {
-    if (this.listing) return this.listing;
-    const listing = new Set(walkFiles(this.host, this.root));
+    while (this.advanceListing());
+    return this.listing as Set<string>;
+  }
+
+  /** Takes one small step towards `paths()`; false when they are known. */
+  advanceListing(): boolean {
+    if (this.listing) return false;
+    const steps = this.walking ?? this.walk();
+    this.walking = undefined;
+    if (!steps.next().done) this.walking = steps;
+    return true;
+  }
+
+  private *walk(): Steps {
+    const listing = new Set<string>();
+    for (const path of walkFiles(this.host, this.root)) {
+      listing.add(path);
+      yield;
+    }
     for (const path of trackedFiles(this.host, this.root)) {
       const isHidden = !listing.has(path) && !path.includes('/node_modules/');
       if (isHidden && this.contains(path) && this.host.stat(path)?.kind === 'file') listing.add(path);
     }
-    return (this.listing = listing);
+    this.listing = listing;
   }
 
   kindOf(path: string): 'file' | 'directory' | undefined {
@@ -45,8 +66,8 @@ export class Files {
   read(path: string): DecodedText | undefined {
     const known = this.buffers.get(path) ?? this.documents.get(path);
     if (known) return known;
-    const status = this.contains(path) ? this.host.stat(path) : undefined;
-    if (status?.kind !== 'file') return undefined;
+    const status = isInside(this.root, path) ? this.host.stat(path) : undefined;
+    if (status?.kind !== 'file' || !this.contains(path)) return undefined;
     if (status.size > LIMITS.fileBytes) {
       const message = `It is larger than ${LIMITS.fileBytes / 2 ** 20} MiB, which is Keyloupe's limit.`;
       throw new UserError('too-large', message, 'Split it, or list it under ignore in .keyloupe.yaml.');
@@ -60,16 +81,21 @@ export class Files {
    * turns down is not parsed, which is most of the cost.
    */
   document(path: string, isWanted?: (text: string) => boolean): Document | undefined {
-    let document = this.documents.get(path);
+    const known = this.documents.get(path);
+    let document = known && 'roots' in known ? known : undefined;
     try {
-      const source = document ?? this.read(path);
-      if (!source || isWanted?.(source.text) === false) return undefined;
+      const source = known ?? this.read(path);
+      if (!source) return undefined;
+      if (isWanted?.(source.text) === false) {
+        if (!known && source.text.length <= SMALL_TEXT && this.listing?.has(path)) this.remember(path, source);
+        return undefined;
+      }
       document ??= parse(path, source.text, { encoding: source.encoding });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       document = unreadable(path, error);
     }
-    this.remember(document);
+    this.remember(path, document);
     return document;
   }
 
@@ -99,7 +125,7 @@ export class Files {
   changedOnDisk(path: string): void {
     const edited = this.listing?.has(path) && this.host.stat(path)?.kind === 'file' && !path.endsWith('/.gitignore');
     if (edited) return this.forget(path);
-    this.listing = undefined;
+    this.listing = this.walking = undefined;
     for (const known of [...this.documents.keys()]) if (isInside(path, known)) this.forget(known);
   }
 
@@ -108,12 +134,13 @@ export class Files {
     return real !== undefined && isInside(this.realRoot, real);
   }
 
-  private remember(document: Document): void {
-    this.forget(document.path);
-    this.documents.set(document.path, document);
-    this.cachedCharacters += document.text.length;
+  private remember(path: string, content: Document | DecodedText): void {
+    this.forget(path);
+    this.documents.set(path, content);
+    this.cachedCharacters += content.text.length;
+    if (this.cachedCharacters <= CACHED_CHARACTERS) return;
     for (const oldest of this.documents.keys()) {
-      if (this.cachedCharacters <= CACHED_CHARACTERS || oldest === document.path) break;
+      if (this.cachedCharacters <= CACHED_CHARACTERS || oldest === path) break;
       this.forget(oldest);
     }
   }

@@ -42,3 +42,9 @@ export function isRelevant(path: string, text: string): boolean {
     text,
   );
 }
+
+/** Only a guess, for getting the graph ready ahead of time. A wrong one costs time and changes no answer. */
+export function mayNeedGraph(path: string, text: string): boolean {
+  if (isConfigFile(path)) return false;
+  return KUSTOMIZATION_NAME.test(basename(path)) || /ENC\[|Secret|Paas|fluxcd\.|rbac\.authorization/.test(text);
+}

@@ -2,6 +2,7 @@
 // is written in a file is a root only when nothing else applies that file.
 import { textAt } from '../../document';
 import { ancestors, basename, dirname, isInside, relative, resolve } from '../../paths';
+import type { Steps } from '../steps';
 import { applyArgo } from './argo';
 import { objectsIn } from './build';
 import { Context, resultOf } from './context';
@@ -31,22 +32,27 @@ interface Task {
   readonly tree: Tree;
 }
 
-export function findAppliers(
+export function* findAppliers(
   workspace: Workspace,
   isIgnored: (path: string) => boolean,
   remotes: readonly string[],
-): Applier[] {
+): Steps<Applier[]> {
   const isKustomization = (path: string): boolean => KUSTOMIZATION_NAMES.includes(basename(path));
-  const files = [...workspace.paths]
-    .filter(
-      (path) => (/\.ya?ml$/.test(path) || isKustomization(path)) && !workspace.isHelmTemplate(path) && !isIgnored(path),
-    )
-    .map((path) => ({ path, depth: path.split('/').length }))
-    .sort((a, b) => a.depth - b.depth)
-    .map(({ path }) => path);
-  const written = files.flatMap((file) => writtenObjects(workspace, file, isKustomization(file)));
+  const found: { path: string; depth: number }[] = [];
+  for (const path of workspace.paths) {
+    const isManifest = (/\.ya?ml$/.test(path) || isKustomization(path)) && !workspace.isHelmTemplate(path);
+    if (isManifest && !isIgnored(path)) found.push({ path, depth: path.split('/').length });
+    yield;
+  }
+  const files = found.sort((a, b) => a.depth - b.depth).map(({ path }) => path);
+  const written: BuiltObject[] = [];
+  for (const file of files) {
+    for (const object of writtenObjects(workspace, file, isKustomization(file))) written.push(object);
+    yield;
+  }
   const kustomize = new Kustomize(workspace);
   const context = new Context(workspace, kustomize, new Sources(workspace, kustomize, written, remotes));
+  yield* context.sources.survey(written);
   const forest = new Forest(context);
 
   const kustomizations = files.filter(
@@ -54,7 +60,7 @@ export function findAppliers(
   );
   const included = new Set<string>();
   for (const file of kustomizations) {
-    for (const use of kustomize.base(dirname(file), startOf(file)).uses.values())
+    for (const use of (yield* kustomize.base(dirname(file), startOf(file))).uses.values())
       if (use.file !== file) included.add(use.file);
   }
   const declared = written.filter(
@@ -63,12 +69,12 @@ export function findAppliers(
   const bootstrapped = declared.filter(
     (one) => one.name === referenceOf(one).name && context.sources.selfApplyingRoot(one),
   );
-  for (const object of [...bootstrapped, ...impliedRoots(context, written, files)]) forest.addBootstrap(object);
-  forest.addDeclared(declared.filter(({ source }) => !included.has(source.file)));
+  for (const object of [...bootstrapped, ...impliedRoots(context, written, files)]) yield* forest.addBootstrap(object);
+  yield* forest.addDeclared(declared.filter(({ source }) => !included.has(source.file)));
   const overlays = kustomizations.filter((file) => isOverlay(workspace, file));
-  for (const file of overlays) if (!included.has(file)) forest.addKustomization(file);
+  for (const file of overlays) if (!included.has(file)) yield* forest.addKustomization(file);
   // What is left lies in a cycle, or below a component that nothing uses.
-  for (const file of overlays) forest.addKustomization(file);
+  for (const file of overlays) yield* forest.addKustomization(file);
   return forest.appliers();
 }
 
@@ -94,15 +100,15 @@ class Forest {
 
   constructor(private readonly context: Context) {}
 
-  addBootstrap(object: BuiltObject): void {
+  *addBootstrap(object: BuiltObject): Steps {
     const root = this.context.sources.selfApplyingRoot(object) ?? this.context.workspace.root;
     const cluster = this.context.clusterAt(resolve(root, pathOf(object)));
     if (this.bootstrapped.has(cluster)) return;
     this.bootstrapped.add(cluster);
-    this.drain([{ object, cluster, parent: undefined, tree: this.plant(undefined) }]);
+    yield* this.drain([{ object, cluster, parent: undefined, tree: this.plant(undefined) }]);
   }
 
-  addDeclared(objects: readonly BuiltObject[]): void {
+  *addDeclared(objects: readonly BuiltObject[]): Steps {
     const byCluster = new Map<Cluster, BuiltObject[]>();
     for (const object of objects) {
       const cluster = this.clusterAround(dirname(object.source.file));
@@ -110,11 +116,13 @@ class Forest {
     }
     for (const [cluster, members] of byCluster) {
       const roots = members.filter(({ source }) => !this.reachedBy.has(source.file));
-      this.drain(roots.map((object) => ({ object, cluster, parent: undefined, tree: this.plant(object.source.file) })));
+      yield* this.drain(
+        roots.map((object) => ({ object, cluster, parent: undefined, tree: this.plant(object.source.file) })),
+      );
     }
   }
 
-  addKustomization(file: string): void {
+  *addKustomization(file: string): Steps {
     if (this.reachedBy.has(file)) return;
     const { workspace, kustomize } = this.context;
     const [folder, origin] = [dirname(file), startOf(file)];
@@ -136,7 +144,8 @@ class Forest {
     };
     const tree = this.plant(file);
     this.reach(file, tree);
-    this.drain(this.record(applier, tree, () => this.clusterAround(folder)));
+    yield* this.drain(this.record(applier, tree, () => this.clusterAround(folder)));
+    yield;
   }
 
   appliers(): Applier[] {
@@ -169,7 +178,7 @@ class Forest {
   }
 
   /** A Kustomization whose variables are not all visible waits for the others, one of which may supply them. */
-  private drain(tasks: Task[]): void {
+  private *drain(tasks: Task[]): Steps {
     const waiting: Task[] = [];
     let resumed = 0;
     for (let next = 0; next < tasks.length || resumed < waiting.length;) {
@@ -179,6 +188,7 @@ class Forest {
       if (isFresh && variablesOf(task.object, this.context.finder(task.cluster))?.complete === false)
         waiting.push(task);
       else for (const child of this.perform(task)) tasks.push(child);
+      yield;
     }
   }
 

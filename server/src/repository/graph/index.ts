@@ -2,6 +2,7 @@
 // origin of every field. It needs no key, runs nothing and downloads nothing: what the files cannot show is unknown.
 import { resolve } from '../../paths';
 import type { Files } from '../files';
+import { finish, type Steps } from '../steps';
 import { findAppliers } from './forest';
 import { Graph } from './graph';
 import { SummaryCache } from './summary';
@@ -31,15 +32,20 @@ export interface GraphOptions {
 }
 
 export function buildGraph(files: Files, options: GraphOptions = {}): Graph {
+  return finish(buildGraphInSteps(files, options));
+}
+
+export function* buildGraphInSteps(files: Files, options: GraphOptions): Steps<Graph> {
   const { isIgnored = () => false, cache = new SummaryCache(), changed } = options;
   const workspace = new Workspace(files, cache, changed);
-  const appliers = findAppliers(workspace, isIgnored, options.remotes ?? gitRemotes(files));
+  const appliers = yield* findAppliers(workspace, isIgnored, options.remotes ?? gitRemotes(files));
   const encrypted = new Set<string>();
   for (const { file, role, bare } of appliers.flatMap(({ uses }) => uses)) {
     const depth = bare ? 'manifest' : role.endsWith('patch') ? 'whole' : undefined;
     if (depth && workspace.summary(file, depth).encrypted) encrypted.add(file);
   }
   workspace.dropUnusedSummaries();
+  yield;
   return new Graph(appliers, encrypted);
 }
 

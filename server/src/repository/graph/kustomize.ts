@@ -1,6 +1,7 @@
 // Builds a folder in the order in which kustomize does.
 import { textAt } from '../../document';
 import { resolve } from '../../paths';
+import { finish, type Steps } from '../steps';
 import { Build, isRemote } from './build';
 import { runGenerators } from './generators';
 import type { BuiltObject, Unknown } from './model';
@@ -29,36 +30,42 @@ export class Kustomize {
   constructor(private readonly workspace: Workspace) {}
 
   /** The output of a whole build, which the caller may change. */
-  run({ folder, origin, overrides, scan }: Request): Build {
+  run(request: Request): Build {
+    return finish(this.runInSteps(request));
+  }
+
+  private *runInSteps({ folder, origin, overrides, scan }: Request): Steps<Build> {
     const build = new Build(this.workspace);
     if (this.workspace.kustomizationIn(folder)) {
-      if (overrides?.kind === 'map' && overrides.entries.length > 0) this.enter(build, folder, origin, overrides);
-      else this.include(build, folder, origin, false);
+      if (overrides?.kind === 'map' && overrides.entries.length > 0)
+        yield* this.enter(build, folder, origin, overrides);
+      else yield* this.include(build, folder, origin, false);
     } else {
       for (const path of scan?.() ?? []) {
         if (this.workspace.kindOf(path) === 'file') build.addManifests(path, origin, true);
-        else this.include(build, path, origin, false);
+        else yield* this.include(build, path, origin, false);
       }
-      this.apply(build, folder, mapping(origin), overrides);
+      yield* this.apply(build, folder, mapping(origin), overrides);
     }
     build.objects = followRenames(build.objects).filter((object) => !isLocalConfig(object));
     return build;
   }
 
   /** A folder as another kustomization would include it. Shared, so not to be changed. */
-  base(folder: string, origin: Origin): Build {
+  *base(folder: string, origin: Origin): Steps<Build> {
     let build = this.built.get(folder);
     if (!build) {
       build = new Build(this.workspace);
-      this.enter(build, folder, origin);
+      yield* this.enter(build, folder, origin);
       this.built.set(folder, build);
+      yield;
     }
     return build;
   }
 
-  private include(build: Build, folder: string, origin: Origin, underBases: boolean): void {
+  private *include(build: Build, folder: string, origin: Origin, underBases: boolean): Steps {
     if (this.refuse(build, folder, origin)) return;
-    const base = this.base(folder, origin);
+    const base = yield* this.base(folder, origin);
     const fits = build.objects.length + base.objects.length <= MAX_OBJECTS;
     if (fits && this.workspace.spend(base.objects.length + base.uses.size)) build.include(base, underBases);
     else tooLarge(build, origin);
@@ -71,25 +78,30 @@ export class Kustomize {
   }
 
   /** Runs a folder's kustomization over what `build` holds: nothing yet, unless it is a component. */
-  private enter(build: Build, folder: string, origin: Origin, overrides?: Value): void {
+  private *enter(build: Build, folder: string, origin: Origin, overrides?: Value): Steps {
     const file = this.workspace.kustomizationIn(folder) ?? folder;
     const summary = build.read(file, origin, 'kustomization', 'whole');
     if ('reason' in summary) return build.doubt(summary);
     this.active.add(folder);
-    this.apply(build, folder, summary.documents.find(({ kind }) => kind === 'map') ?? mapping(origin), overrides);
+    yield* this.apply(
+      build,
+      folder,
+      summary.documents.find(({ kind }) => kind === 'map') ?? mapping(origin),
+      overrides,
+    );
     this.active.delete(folder);
   }
 
-  private apply(build: Build, folder: string, file: Value, overrides: Value | undefined): void {
+  private *apply(build: Build, folder: string, file: Value, overrides: Value | undefined): Steps {
     const list = (field: string): Value[] => [...listAt(file, field), ...listAt(overrides, field)];
     const each = (change: (object: BuiltObject) => BuiltObject): void => {
       this.workspace.spend(build.objects.length);
       build.objects = build.objects.map(change);
     };
-    for (const entry of settingsAt(file, 'resources')) this.addResource(build, folder, entry, false);
-    for (const entry of settingsAt(file, 'bases')) this.addResource(build, folder, entry, true);
+    for (const entry of settingsAt(file, 'resources')) yield* this.addResource(build, folder, entry, false);
+    for (const entry of settingsAt(file, 'bases')) yield* this.addResource(build, folder, entry, true);
     runGenerators(build, folder, file);
-    for (const entry of list('components')) if (entry.kind === 'scalar') this.addComponent(build, folder, entry);
+    for (const entry of list('components')) if (entry.kind === 'scalar') yield* this.addComponent(build, folder, entry);
 
     for (const entry of list('patchesStrategicMerge')) applyPatch(build, folder, entry, 'legacy-patch');
     for (const entry of list('patches'))
@@ -110,15 +122,15 @@ export class Kustomize {
     noteUnmodelled(build, folder, file);
   }
 
-  private addResource(build: Build, folder: string, entry: Scalar, underBases: boolean): void {
+  private *addResource(build: Build, folder: string, entry: Scalar, underBases: boolean): Steps {
     const path = resolve(folder, entry.value);
     const kind = this.workspace.kindOf(path);
-    if (kind === 'directory') this.include(build, path, entry.span, underBases);
+    if (kind === 'directory') yield* this.include(build, path, entry.span, underBases);
     else if (!kind && isRemote(entry.value)) build.remote(entry);
     else build.addManifests(path, entry.span, false);
   }
 
-  private addComponent(build: Build, folder: string, entry: Scalar): void {
+  private *addComponent(build: Build, folder: string, entry: Scalar): Steps {
     const path = resolve(folder, entry.value);
     let unknown: Unknown | undefined;
     if (isRemote(entry.value)) unknown = build.remote(entry);
@@ -128,7 +140,7 @@ export class Kustomize {
     this.workspace.spend(build.objects.length);
     // A component can patch all that came before it.
     if (unknown) build.doubt(unknown);
-    else this.enter(build, path, entry.span);
+    else yield* this.enter(build, path, entry.span);
   }
 }
 

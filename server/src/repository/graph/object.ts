@@ -28,7 +28,20 @@ export function identityOf(value: Value): Identity {
 }
 
 export function createObject(value: Value, source: DocumentSource): BuiltObject {
-  return { ...identityOf(value), value, source, hashSuffix: false, trail: [], formerly: [], doubts: [] };
+  const { group, version, kind, name, namespace } = identityOf(value);
+  return {
+    group,
+    version,
+    kind,
+    name,
+    namespace,
+    value,
+    source,
+    hashSuffix: false,
+    trail: [],
+    formerly: [],
+    doubts: [],
+  };
 }
 
 export function changeObject(object: BuiltObject, value: Value, step: Step): BuiltObject {

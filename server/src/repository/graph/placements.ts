@@ -21,8 +21,14 @@ export function placementsIn(applier: Applier, isEncrypted: (file: string) => bo
     if (!use) return;
     placed.add(use);
     const { document, encrypted, object, input } = part;
+    // Spread at the head of an object, these would cost more than all the rest.
+    const { kind, name, namespace, hashSuffix, unknown } = object ? finalIdentity(object) : NO_IDENTITY;
     placements.push({
-      ...(object ? finalIdentity(object) : NO_IDENTITY),
+      kind,
+      name,
+      namespace,
+      hashSuffix,
+      unknown,
       file: use.file,
       document,
       role: use.role,

@@ -2,6 +2,7 @@
 // weighs evidence, the strongest first. A wrong "local" would judge files that the cluster never sees.
 import { textAt } from '../../document';
 import { ancestors, basename, dirname, isInside, relative, resolve } from '../../paths';
+import { finish, type Steps } from '../steps';
 import type { Kustomize } from './kustomize';
 import type { Applier, BuiltObject, Source } from './model';
 import { doubtAbout, isFluxKustomization, isImplied } from './object';
@@ -32,10 +33,14 @@ export class Sources {
         this.declared.set(key, [object]);
       }
     }
+  }
+
+  /** Finds out which sources the repository applies itself from. It comes before any question. */
+  *survey(written: readonly BuiltObject[]): Steps {
     for (const object of written.filter(isFluxKustomization)) {
       const { key, name } = referenceOf(object);
       this.pathsBySource.set(key, (this.pathsBySource.get(key) ?? new Set<string>()).add(pathOf(object)));
-      if (!this.selfApplyingRoot(object)) continue;
+      if (!(yield* this.findSelfApplyingRoot(object))) continue;
       this.selfApplied.add(key);
       if (name === BOOTSTRAP_NAME) this.addOwn(urlOf(this.declaration(object)));
     }
@@ -48,6 +53,10 @@ export class Sources {
 
   /** The artifact's root, if the Kustomization's path leads to the very file that declares it. */
   selfApplyingRoot(object: BuiltObject): string | undefined {
+    return finish(this.findSelfApplyingRoot(object));
+  }
+
+  private *findSelfApplyingRoot(object: BuiltObject): Steps<string | undefined> {
     const { kind, name } = referenceOf(object);
     const { file } = object.source;
     const { root } = this.workspace;
@@ -58,11 +67,14 @@ export class Sources {
       return name === BOOTSTRAP_NAME && object.name === name && kind === 'GitRepository' ? root : undefined;
     const roots =
       kind === 'GitRepository' ? [root] : [...ancestors(dirname(file))].filter((one) => isInside(root, one));
-    return roots.find((candidate) => {
+    for (const candidate of roots) {
       const folder = resolve(candidate, path);
-      if (!this.workspace.kustomizationIn(folder)) return isInside(folder, file);
-      return this.kustomize.base(folder, object.value.span).uses.has(`resource ${file}`);
-    });
+      const reaches = this.workspace.kustomizationIn(folder)
+        ? (yield* this.kustomize.base(folder, object.value.span)).uses.has(`resource ${file}`)
+        : isInside(folder, file);
+      if (reaches) return candidate;
+    }
+    return undefined;
   }
 
   ofKustomization(object: BuiltObject, parent: Applier | undefined, find: FindObject): Source {
