@@ -3,10 +3,22 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-languageserver/node';
+import { AbstractMessageWriter, createMessageConnection, StreamMessageReader } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 
 export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+
+/** One write for each message, where the library takes two: a benchmark is to time the server, not this client. */
+function writerTo(stream) {
+  stream.on('error', () => undefined);
+  return Object.assign(new AbstractMessageWriter(), {
+    async write(message) {
+      const body = JSON.stringify(message);
+      stream.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    },
+    end: () => stream.end(),
+  });
+}
 
 /**
  * Paths are relative to `folder`. `answers` are given to prompts in order; a RegExp picks a choice.
@@ -25,16 +37,14 @@ export async function startServer(
   } = {},
 ) {
   const child = spawn(process.execPath, command, { env, cwd: folder });
-  const connection = createMessageConnection(
-    new StreamMessageReader(child.stdout),
-    new StreamMessageWriter(child.stdin),
-  );
+  const connection = createMessageConnection(new StreamMessageReader(child.stdout), writerTo(child.stdin));
   const uriOf = (path) => pathToFileURL(join(folder, path)).href;
   const pathOf = (uri) => fileURLToPath(uri);
   const documents = new Map();
   const diagnostics = new Map();
   const messages = [];
   const notifications = [];
+  const progress = [];
   const waiting = new Set();
   const wake = () => waiting.forEach((check) => check());
 
@@ -68,6 +78,10 @@ export async function startServer(
     connection.onRequest(method, answer);
   }
   connection.onRequest('window/workDoneProgress/create', () => null);
+  connection.onUnhandledProgress(({ value }) => {
+    progress.push(value.kind);
+    wake();
+  });
   connection.onNotification((method, params) => {
     if (method === 'textDocument/publishDiagnostics') diagnostics.set(pathOf(params.uri), params);
     else if (/^window\/(show|log)Message$/.test(method)) messages.push(params.message);
@@ -117,6 +131,8 @@ export async function startServer(
     /** Everything that the server showed, asked or logged. */
     messages,
     notifications,
+    /** The kind of each progress message. */
+    progress,
     uriOf,
     rangeOf,
     until,

@@ -72,6 +72,8 @@ export const deployment = (name) => `${header('apps/v1', 'Deployment', name)}spe
               memory: 128Mi
 `;
 
+const appSecrets = new Map();
+
 /** A Flux repository of apps with five resources and a kustomization each: six files an app. */
 export async function fluxRepository(apps) {
   const files = {
@@ -86,12 +88,13 @@ spec:
 `,
   };
   for (const name of times(apps, (index) => `app-${index}`)) {
+    if (!appSecrets.has(name)) appSecrets.set(name, await encrypted(flatSecret(3, name)));
     const resources = {
       'deployment.yaml': deployment(name),
       'service.yaml': `${header('v1', 'Service', name)}spec:\n  selector:\n    app: ${name}\n  ports:\n    - port: 80\n`,
       'account.yaml': header('v1', 'ServiceAccount', name),
       'config.yaml': `${header('v1', 'ConfigMap', name)}data:\n  level: info\n`,
-      'secret.sops.yaml': await encrypted(flatSecret(3, name)),
+      'secret.sops.yaml': appSecrets.get(name),
     };
     for (const [file, text] of Object.entries(resources)) files[`apps/${name}/${file}`] = text;
     files[`apps/${name}/kustomization.yaml`] = `namespace: ${name}\nresources:\n${Object.keys(resources)

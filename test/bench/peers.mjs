@@ -148,8 +148,14 @@ export const PEER_CASES = [
         assert.ok(!notChecked.some(({ reason }) => reason.includes('encrypted values')));
         return result;
       };
-      const loop = 'for file in secrets/*; do "$0" decrypt "$file" > /dev/null || exit; done';
-      return compare(3, ours, () => timed('bash', ['-c', loop, findTool('sops')], { cwd, env }));
+      // Each sops process is by itself, so a round runs a fifth of the loop and counts it five times.
+      const theirs = (round) => {
+        const loop = 'for file; do "$0" decrypt "$file" > /dev/null || exit; done';
+        const share = Object.keys(files).filter((_, index) => index % 5 === round);
+        const { wall, cpu } = timed('bash', ['-c', loop, findTool('sops'), ...share], { cwd, env });
+        return { wall: wall * 5, cpu: cpu * 5 };
+      };
+      return compare(5, ours, theirs);
     },
   },
   decryptCase('CLI decrypt, 10,000 values, flat', 2, 4, () => flatSecret(10_000), 7),

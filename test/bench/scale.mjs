@@ -73,9 +73,11 @@ export const SCALE_CASES = [
       const server = await startServer(folder, { env, capabilities: { window: { workDoneProgress: true } } });
       await server.open(file);
       await server.hover(file, 'key-0: ENC');
-      const scan = stopwatch(() => server.diagnostics('zz/last.yaml'));
+      // As an editor does on opening a file. The lens needs the whole graph.
+      const lenses = server.request('textDocument/codeLens', file);
+      const scan = stopwatch(() => Promise.all([lenses, server.diagnostics('zz/last.yaml')]));
       const latencies = await hoverWhile(server, file, scan);
-      assert.ok(server.notifications.some(({ method }) => method === '$/progress'));
+      assert.ok(server.progress.includes('report'));
       const peak = memoryOf(server.child.pid, 'VmHWM');
       await server.stop();
       return [
