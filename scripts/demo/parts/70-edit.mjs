@@ -1,6 +1,6 @@
 // A Secret with a whole configuration file in it, for Edit Decrypted.
 
-const FILE = 'apps/reports/config.sops.yaml';
+const FILE = 'apps/billing/config.sops.yaml';
 
 export function create({ encrypt, write }) {
   const token = Buffer.from('amber-thistle-5').toString('base64');
@@ -9,7 +9,7 @@ export function create({ encrypt, write }) {
     `apiVersion: v1
 kind: Secret
 metadata:
-  name: reports
+  name: billing
 stringData:
   config.yaml: |
     smtp:
@@ -20,8 +20,8 @@ data:
 `,
   );
   write(
-    'apps/reports/kustomization.yaml',
-    'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nnamespace: reports\nresources:\n  - config.sops.yaml\n',
+    'apps/billing/kustomization.yaml',
+    'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nnamespace: billing\nresources:\n  - config.sops.yaml\n',
   );
 }
 

@@ -23,6 +23,8 @@ export interface Controller {
 }
 
 export interface GlobalKey {
+  /** The flag or variable. */
+  readonly name: string;
   readonly origin: Origin;
   /** The Secret that `--sops-age-secret` names; none for a key in the environment. */
   readonly secret: { readonly name: string; readonly namespace: string } | undefined;
@@ -47,12 +49,22 @@ export function controllerOf(graph: Graph, files: Files, cluster: Cluster): Cont
 }
 
 export function isController({ kind, name }: BuiltObject): boolean {
-  return kind === 'Deployment' && name === 'kustomize-controller';
+  return kind === 'Deployment' && /(^|-)kustomize-controller$/.test(name);
+}
+
+export function containersOf({ value }: BuiltObject): readonly Value[] {
+  return listAt(value, ...POD, 'containers');
+}
+
+/** With `variables`, other names in the environment count as a key than those that sops reads. */
+export function globalKeyOf(deployment: BuiltObject, variables = KEY_VARIABLE): GlobalKey | undefined {
+  const namespace = deployment.namespace ?? 'flux-system';
+  return containersOf(deployment).flatMap((container) => keysOf(container, namespace, variables))[0];
 }
 
 function readDeployment(deployment: BuiltObject): Controller {
-  const containers = listAt(deployment.value, ...POD, 'containers');
-  const [globalKey] = containers.flatMap((container) => keysOf(container, deployment.namespace ?? 'flux-system'));
+  const containers = containersOf(deployment);
+  const globalKey = globalKeyOf(deployment);
   const unseen = [
     ...containers.flatMap((container) => listAt(container, 'envFrom')),
     ...containers.flatMap((container) => settingsAt(container, 'args').filter(({ value }) => value.startsWith('${'))),
@@ -67,15 +79,17 @@ function mayHoldKey(volume: Value): boolean {
   return kinds.some((kind) => /^(secret|csi|projected|hostPath)$/.test(kind));
 }
 
-function keysOf(container: Value, namespace: string): GlobalKey[] {
+function keysOf(container: Value, namespace: string, names: RegExp): GlobalKey[] {
   const args = [...settingsAt(container, 'command'), ...settingsAt(container, 'args')];
   const flags = args.flatMap(({ value, span }, at) => {
     const match = FLAG.exec(value);
     const name = match && (match[1] ?? (value.endsWith('=') ? undefined : args[at + 1]?.value));
-    return name ? [{ origin: span, secret: { name, namespace } }] : [];
+    return name ? [{ name: '--sops-age-secret', origin: span, secret: { name, namespace } }] : [];
   });
-  const variables = listAt(container, 'env').filter((one) => KEY_VARIABLE.test(textAt(one, 'name') ?? ''));
-  return [...flags, ...variables.map((one) => ({ origin: originAt(one, 'name'), secret: undefined }))];
+  const variables = listAt(container, 'env')
+    .map((one) => ({ name: textAt(one, 'name') ?? '', origin: originAt(one, 'name'), secret: undefined }))
+    .filter(({ name }) => names.test(name));
+  return [...flags, ...variables];
 }
 
 /** An operator, a Helm chart or a remote base installs the controller. Their settings can show a key, but not rule one out. */
@@ -89,7 +103,7 @@ function mentionedKey(graph: Graph, files: Files, cluster: Cluster): GlobalKey |
     if (!match) continue;
     const name = match[0].startsWith('--') ? match[1] : undefined;
     const origin = { file, start: match.index, end: match.index + match[0].length };
-    return { origin, secret: name === undefined ? undefined : { name, namespace: 'flux-system' } };
+    return { name: match[0], origin, secret: name === undefined ? undefined : { name, namespace: 'flux-system' } };
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 // The settings of kustomize-controller that decide how far a Kustomization reaches.
-import { textAt } from '../../document';
-import { doubtAbout, listAt, type Origin, originAt, settingsAt } from '../graph';
+import { containersOf, globalKeyOf, isController } from '../controller';
+import { doubtAbout, type Origin, settingsAt } from '../graph';
 import type { Applied } from './scope';
 
 export interface Setting {
@@ -19,28 +19,22 @@ export interface Controller {
 
 type FindText = (pattern: RegExp) => { text: string; origin: Origin } | undefined;
 
+// The FLUX_ name is not read by any release, but shows the same intent.
 const KEY_VARIABLE = /^(FLUX_)?SOPS_AGE_KEY(_FILE|_CMD)?$/;
 
 export function findController(objects: readonly Applied[], findInSetup: FindText): Controller {
-  const deployment = objects.find(
-    ({ object }) => object.kind === 'Deployment' && /(^|-)kustomize-controller$/.test(object.name),
-  )?.object;
+  const deployment = objects.find(({ object }) => isController(object))?.object;
   if (!deployment) return installedElsewhere(findInSetup);
-  const containers = listAt(deployment.value, 'spec', 'template', 'spec', 'containers');
-  const args = containers.flatMap((container) => settingsAt(container, 'args'));
+  const args = containersOf(deployment).flatMap((container) => settingsAt(container, 'args'));
   // As with any flag, the last one counts.
   const flag = (name: string): Setting | undefined => {
     const given = args.findLast(({ value }) => value === name || value.startsWith(`${name}=`));
     return given && !/=(false|0)?$/.test(given.value) ? { name, origin: given.span } : undefined;
   };
-  const [variable] = containers
-    .flatMap((container) => listAt(container, 'env'))
-    .map((entry) => ({ name: textAt(entry, 'name') ?? '', origin: originAt(entry, 'name') }))
-    .filter(({ name }) => KEY_VARIABLE.test(name));
   return {
     visible: !doubtAbout(deployment, 'spec', 'template', 'spec', 'containers'),
     namespace: deployment.namespace ?? 'flux-system',
-    globalKey: flag('--sops-age-secret') ?? variable,
+    globalKey: globalKeyOf(deployment, KEY_VARIABLE),
     defaultAccount: flag('--default-service-account'),
     noCrossNamespace: flag('--no-cross-namespace-refs'),
   };
