@@ -33,13 +33,14 @@ export interface Verdict {
 export function runRules(context: Omit<RuleContext, 'rules'>): Verdict {
   const { document, repository } = context;
   const config = repository.config(document.path);
+  const whole = { ...context, rules: RULES };
   const findings: Finding[] = [];
   const notChecked = new Set<string>();
   for (const rule of RULES) {
     const level = config.levelOf(rule.id);
     if (level === 'off' || (document.problems.length > 0 && !rule.readsBrokenFiles)) continue;
     try {
-      for (const result of rule.check({ ...context, rules: RULES })) {
+      for (const result of rule.check(whole)) {
         if ('notChecked' in result) notChecked.add(result.notChecked);
         else if (!isSuppressed(document, result.span.start, rule.id)) {
           findings.push({ ...result, rule: rule.id, severity: level ?? result.severity ?? rule.severity });

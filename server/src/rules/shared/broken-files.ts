@@ -7,9 +7,10 @@ export function isOurFile({ path, text, format, roots }: Document): boolean {
   if (isConfigFile(path) || text === '') return true;
   const readable = text.replaceAll('\0', '');
   if (format === 'binary') return roots.length > 0;
+  if (mentionsSops(readable)) return true;
   // An unquoted {{ … }} marks a template for Helm, Ansible or the like, which is not YAML until it is rendered.
   const isTemplate = /^[^#"'\n]*\{[{%]/m.test(readable);
-  return mentionsSops(readable) || (declaresOurKind(readable) && !isTemplate);
+  return declaresOurKind(readable) && !isTemplate;
 }
 
 /** The first line of each conflict that git has marked. */

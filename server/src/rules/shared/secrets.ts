@@ -1,3 +1,4 @@
+import { remember } from '../../collections';
 import { type Document, type ScalarNode, typeOf } from '../../document';
 import { type Manifest, manifestsIn } from '../../repository';
 import { isSecret } from '../../schemes/manifest';
@@ -9,11 +10,15 @@ export interface WrittenSecret extends Manifest {
   readonly entries: readonly SecretEntry[];
 }
 
+const written = new WeakMap<Document, readonly WrittenSecret[]>();
+
 /** The Secrets of a file, those in a `kind: List` included. */
-export function secretsIn(document: Document): WrittenSecret[] {
-  return manifestsIn(document)
-    .filter(({ node }) => isSecret(node))
-    .map((manifest) => ({ ...manifest, entries: secretEntries({ ...document, roots: [manifest.node] }, 0) }));
+export function secretsIn(document: Document): readonly WrittenSecret[] {
+  return remember(written, document, () =>
+    manifestsIn(document)
+      .filter(({ node }) => isSecret(node))
+      .map((manifest) => ({ ...manifest, entries: secretEntries({ ...document, roots: [manifest.node] }, 0) })),
+  );
 }
 
 const decrypted = new WeakMap<OpenFile, Map<ScalarNode, SopsValue>>();
