@@ -6,6 +6,7 @@ import { installDriver } from './driver';
 import { packagedExtension } from './package.mjs';
 import { installExtension, startBrowser, startServer } from './processes';
 import { createProfile, removeProfile } from './profile';
+import { themes } from './settings.mjs';
 
 export interface EditorOptions {
   readonly workspace: string;
@@ -17,8 +18,8 @@ export interface EditorOptions {
   readonly environment?: Record<string, string>;
   /** False opens the workspace in Restricted Mode. */
   readonly trusted?: boolean;
-  /** "dark" (the default), "light", or a theme's name. */
-  readonly theme?: string;
+  /** Dark by default. */
+  readonly theme?: keyof typeof themes;
   /** Relative to the workspace, or absolute. */
   readonly openFile?: string;
   readonly viewport?: { width: number; height: number };
@@ -26,12 +27,10 @@ export interface EditorOptions {
   readonly scale?: number;
 }
 
-const themes: Record<string, string> = { dark: 'Dark 2026', light: 'Light 2026' };
-
 export async function startSession(options: EditorOptions) {
   const vsix = packagedExtension();
   const { theme = 'dark', extraFolders = [] } = options;
-  const folders = createProfile({ 'workbench.colorTheme': themes[theme] ?? theme, ...options.settings });
+  const folders = createProfile({ 'workbench.colorTheme': themes[theme], ...options.settings });
   const workspaceFolders = [options.workspace, ...extraFolders].map((folder) => resolve(folder));
   const driverSocket = join(folders.root, 'driver.sock');
   installDriver(folders.extensions, driverSocket);

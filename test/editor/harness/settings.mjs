@@ -17,3 +17,5 @@ export const quietSettings = {
   'workbench.startupEditor': 'none',
   'workbench.tips.enabled': false,
 };
+
+export const themes = { dark: 'Dark 2026', light: 'Light 2026' };

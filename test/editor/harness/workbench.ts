@@ -1,6 +1,7 @@
 // What a user does around the text editor: the palette, prompts, panels and webviews.
 import type { Locator, Page } from 'playwright-core';
 import type { Evaluate } from './driver';
+import { themes } from './settings.mjs';
 import { plain } from './text';
 import { matches, waitFor, type Pattern } from './wait';
 
@@ -31,8 +32,11 @@ export function workbenchActions(page: Page, evaluate: Evaluate) {
   const notifications = page.locator('.notifications-center .notification-list-item');
   const dialog = page.locator('.monaco-dialog-box');
 
-  const execute = (command: string) =>
-    evaluate(({ commands }, id) => commands.executeCommand(id).then(() => {}), command);
+  const execute = (command: string, ...args: unknown[]) =>
+    evaluate(({ commands }, call) => commands.executeCommand(call.command, ...call.args).then(() => {}), {
+      command,
+      args,
+    });
 
   /** The prompt's title, message and placeholder, once they match. */
   function prompt(until: Pattern = '') {
@@ -57,6 +61,15 @@ export function workbenchActions(page: Page, evaluate: Evaluate) {
 
   return {
     prompt,
+    execute,
+
+    async setTheme(theme: keyof typeof themes) {
+      await evaluate(
+        ({ workspace }, name) => workspace.getConfiguration().update('workbench.colorTheme', name, true),
+        themes[theme],
+      );
+      await page.locator(`.monaco-workbench.${theme === 'light' ? 'vs' : 'vs-dark'}`).waitFor();
+    },
 
     /** Runs a command by its whole title in the palette, such as "View: Close Editor". Does not wait for it to end. */
     async runCommand(title: string) {
