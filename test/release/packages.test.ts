@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { listFiles, PackageManager } from '@vscode/vsce';
 import { expect, it } from 'vitest';
 import { scratchFolder } from '../support/tools';
 import { secret } from '../support/workspace';
@@ -45,7 +46,10 @@ function copyOfCheckout() {
   return copy;
 }
 
-it('the .vsix is small', () => {
+it('the .vsix is small, and has all the code but the CLI', async () => {
+  const packed = await listFiles({ packageManager: PackageManager.None });
+  const built = readdirSync('dist', { recursive: true }).filter((name) => /^(?!cli).*\.js(on)?$/.test(name));
+  expect(built.filter((name) => !packed.includes(`dist/${name}`))).toEqual([]);
   expect(statSync('build/keyloupe.vsix').size).toBeLessThan(1_500_000);
 });
 
