@@ -105,3 +105,9 @@ describe('keyloupe edit', () => {
     expect([existsSync(dirname(file)), read('a.yaml')]).toEqual([false, BEFORE]);
   });
 });
+
+it('does not wait for vi when there is no terminal', () => {
+  const folder = scratchFolder({ 'db.yaml': BEFORE });
+  const { status, stderr } = keyloupe(folder, ['edit', 'db.yaml'], { timeout: 60_000 });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('Set EDITOR')]);
+});

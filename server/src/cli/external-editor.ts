@@ -59,6 +59,8 @@ function isInMemory(folder: string | undefined): boolean {
 function startEditor(file: string): ChildProcess {
   const { SOPS_EDITOR, VISUAL, EDITOR } = process.env;
   const command = [SOPS_EDITOR, VISUAL, EDITOR].find((one) => one?.trim());
+  if (!command && process.platform !== 'win32' && !process.stdin.isTTY)
+    throw new UserError('unattended', 'There is no terminal for vi.', 'Set EDITOR, or pipe a value to `keyloupe set`.');
   if (process.platform !== 'win32')
     return spawn('/bin/sh', ['-c', `exec ${command ?? 'vi'} "$1"`, 'sh', file], { stdio: 'inherit' });
   process.env.NoDefaultCurrentDirectoryInExePath ??= '1';
