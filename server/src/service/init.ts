@@ -28,13 +28,10 @@ export async function init(workspace: Workspace, path: string, age: readonly str
   const changes = key ? [key.change] : [];
   const notes = key ? [newKeyNote(key)] : [];
   if (files.kindOf(configPath)) {
-    return {
-      changes,
-      notes: [
-        ...notes,
-        `${configPath} is already there, and was left alone. To read its files, have it list ${recipients.join(', ')}`,
-      ],
-    };
+    const missing = recipients.filter((recipient) => !files.text(configPath)?.includes(recipient));
+    const next =
+      missing.length > 0 ? `To read its files, have it list ${missing.join(', ')}` : 'Next, encrypt a Secret.';
+    return { changes, notes: [...notes, `${configPath} is already there, and was left alone. ${next}`] };
   }
   const created = `Created ${configPath}. Add each cluster's public key to it, then encrypt a Secret.`;
   return {

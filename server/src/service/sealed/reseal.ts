@@ -82,7 +82,11 @@ export async function reseal(
   const document = workspace.document(path);
   const envelopes = sealedEnvelopes(workspace, document).filter(isWanted);
   if (envelopes.length === 0)
-    throw new UserError('not-sealed', `There is no such SealedSecret in ${basename(path)}.`, 'Pick one to reseal.');
+    throw new UserError(
+      'not-sealed',
+      `There is no such SealedSecret in ${basename(path)}.`,
+      'To seal a Secret, use Encrypt File or `keyloupe encrypt --cert`. For SOPS, use Rekey or `keyloupe rekey`.',
+    );
   const draft = new Draft(workspace, document, options);
   for (const envelope of envelopes) {
     const { root } = envelope;
