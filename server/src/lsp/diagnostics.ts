@@ -1,17 +1,16 @@
 // Decides what to check and when, and pushes the findings.
-import { setImmediate as breathe } from 'node:timers/promises';
 import { type Diagnostic, DiagnosticSeverity, type WorkDoneProgressServerReporter } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { isInside } from '../paths';
 import { paasCatalogOf } from '../repository/paas';
+import { breathe, SLICE_MS } from '../repository/steps';
 import type { Finding } from '../rules';
 import { type Checked, checkFile, filesToCheck } from '../service';
 import { type Session, toRange } from './session';
 
 const TYPING_PAUSE_MS = 150;
-// The longest that a scan keeps a hover waiting, apart from one large file.
-const SLICE_MS = 10;
 const PROGRESS_FROM_FILES = 300;
+const PROGRESS_AFTER_MS = 1000;
 const MAX_PER_FILE = 1000;
 
 const SEVERITIES = {
@@ -71,6 +70,7 @@ export class Diagnostics {
   /** Checks one file now, whatever the settings say. */
   async check(path: string): Promise<Checked | undefined> {
     const { workspace } = this.session;
+    await workspace.repositoryOf(path).prepareFor(path);
     const checked = await checkFile(workspace, path, { keys: workspace.keyring.ready });
     // A later edit has its own check coming.
     const current = this.session.open.get(path)?.getText();
@@ -81,7 +81,7 @@ export class Diagnostics {
   /** Checks every file now, whatever the settings say, and returns how many findings there are. */
   async checkEverything(): Promise<number> {
     await this.working;
-    this.queueEverything();
+    await this.queueEverything();
     await this.drain(true);
     return [...this.published.values()].reduce((sum, count) => sum + count, 0);
   }
@@ -96,8 +96,12 @@ export class Diagnostics {
   private async drain(asked: boolean): Promise<void> {
     await breathe();
     await this.session.configured;
-    let progress: WorkDoneProgressServerReporter | undefined;
+    let progress: Promise<WorkDoneProgressServerReporter | undefined> | undefined;
+    const show = (): void => void (progress ??= this.beginProgress());
+    // Also by the clock, since one step may be the whole first build of the graph.
+    const slow = setTimeout(show, PROGRESS_AFTER_MS);
     let done = 0;
+    let shown = 0;
     for (let sliceStart = performance.now(); ;) {
       if (this.mode === 'off' && !asked) {
         this.switchOff();
@@ -109,16 +113,22 @@ export class Diagnostics {
         this.session.logBug(error);
       }
       done++;
+      if (this.background.size >= PROGRESS_FROM_FILES) show();
       if (performance.now() - sliceStart < SLICE_MS) continue;
-      if (!progress && this.background.size >= PROGRESS_FROM_FILES) {
-        progress = await this.session.connection.window.createWorkDoneProgress().catch(() => undefined);
-        progress?.begin('Checking secrets', 0);
-      }
-      if (done % 50 === 0) progress?.report((100 * done) / (done + this.background.size));
+      const percent = Math.floor((100 * done) / (done + this.background.size));
+      if (percent > shown) void progress?.then((reporter) => reporter?.report(percent));
+      shown = percent;
       await breathe();
       sliceStart = performance.now();
     }
-    progress?.done();
+    clearTimeout(slow);
+    void progress?.then((reporter) => reporter?.done());
+  }
+
+  private async beginProgress(): Promise<WorkDoneProgressServerReporter | undefined> {
+    const reporter = await this.session.connection.window.createWorkDoneProgress().catch(() => undefined);
+    reporter?.begin('Checking secrets', 0);
+    return reporter;
   }
 
   /** Does the most pressing piece of work; false when there is none. */
@@ -128,9 +138,9 @@ export class Diagnostics {
     if (urgent !== undefined) {
       await this.check(urgent);
     } else if (edited !== undefined) {
-      this.queueAffected(edited);
+      await this.queueAffected(edited);
     } else if (this.rescan) {
-      this.queueEverything();
+      await this.queueEverything();
     } else {
       const path = take(this.background);
       if (path === undefined) return false;
@@ -139,9 +149,10 @@ export class Diagnostics {
     return true;
   }
 
-  private queueAffected(path: string): void {
+  private async queueAffected(path: string): Promise<void> {
     const { workspace, open } = this.session;
     const repository = workspace.repositoryOf(path);
+    await repository.catchUp();
     // A folder that appears or goes is reported as one path.
     const created = repository.files.kindOf(path) === 'directory' ? repository.candidates(path) : [];
     const shown = [...this.published.keys()].filter((file) => isInside(path, file));
@@ -153,11 +164,12 @@ export class Diagnostics {
     }
   }
 
-  private queueEverything(): void {
+  private async queueEverything(): Promise<void> {
     const { workspace, open } = this.session;
     this.rescan = false;
     for (const path of open.keys()) this.urgent.add(path);
     const folders = workspace.folders.filter((folder) => workspace.host.stat(folder));
+    for (const folder of folders) await workspace.repositoryAt(folder).list();
     for (const path of [...this.published.keys(), ...folders.flatMap((folder) => filesToCheck(workspace, folder))]) {
       if (this.inFolders(path)) this.background.add(path);
       else if (!open.has(path)) this.publish(path, undefined);

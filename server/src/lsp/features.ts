@@ -1,5 +1,13 @@
 // Hover, completion, code lenses, code actions and views.
-import { type CodeAction, CodeActionKind, CompletionItemKind, type Range } from 'vscode-languageserver';
+import {
+  type CancellationToken,
+  type CodeAction,
+  CodeActionKind,
+  CompletionItemKind,
+  LSPErrorCodes,
+  type Range,
+  ResponseError,
+} from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Span } from '../document';
 import { Plaintext } from '../keys';
@@ -32,16 +40,27 @@ const COMPLETION_KINDS = {
 export function serveFeatures(session: Session, keys: KeyWatch): void {
   const { connection, workspace } = session;
 
-  /** A bug costs one answer, and its text stays out of the editor's log. */
+  /**
+   * A bug costs one answer, and its text stays out of the editor's log. No work is done for a request that the editor
+   * has withdrawn, or whose file changed while it waited for the graph.
+   */
   const forFile =
     <Params extends { textDocument: { uri: string } }, Result>(
       answer: (path: string, text: TextDocument, params: Params) => Result | Promise<Result>,
+      { needsGraph = false } = {},
     ) =>
-    async (params: Params): Promise<Result | null> => {
+    async (params: Params, token: CancellationToken): Promise<Result | ResponseError | null> => {
       const path = pathOf(params.textDocument.uri);
       try {
+        if (path === undefined) return null;
+        const version = session.open.get(path)?.version;
+        const isCurrent = (): boolean => session.open.get(path)?.version === version;
+        const isWanted = (): boolean => !token.isCancellationRequested && isCurrent();
         await session.configured;
-        return path === undefined ? null : await answer(path, session.textOf(path), params);
+        if (needsGraph && isWanted()) await workspace.repositoryOf(path).prepareFor(path, isWanted);
+        if (token.isCancellationRequested) return new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
+        if (!isCurrent()) return new ResponseError(LSPErrorCodes.ContentModified, 'The file has changed.');
+        return await answer(path, session.textOf(path), params);
       } catch (error) {
         session.logBug(error);
         return null;
@@ -81,14 +100,18 @@ export function serveFeatures(session: Session, keys: KeyWatch): void {
   connection.onDefinition(forFile((path, text, { position }) => definitionAt(session, path, text, position)));
 
   connection.onCodeLens(
-    forFile((path, text) =>
-      lenses(workspace, path).flatMap((offer) =>
-        toCommand(session, path, offer).map((command) => ({ range: toRange(text, offer.span), command })),
-      ),
+    forFile(
+      (path, text) =>
+        lenses(workspace, path).flatMap((offer) =>
+          toCommand(session, path, offer).map((command) => ({ range: toRange(text, offer.span), command })),
+        ),
+      { needsGraph: true },
     ),
   );
 
-  connection.onCodeAction(forFile((path, text, { range }) => codeActions(session, path, text, range)));
+  connection.onCodeAction(
+    forFile((path, text, { range }) => codeActions(session, path, text, range), { needsGraph: true }),
+  );
 
   connection.onRequest(READ_PLAINTEXT, async ({ view = 'decrypted', interactive, ...target }: ReadPlaintextParams) => {
     try {

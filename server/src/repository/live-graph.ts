@@ -1,8 +1,9 @@
 // Keeps the graph in step with edits. It is built when first asked for, and again only after an edit that matters.
 import { basename, isInside } from '../paths';
 import type { Files } from './files';
-import { buildGraph, type Graph, SummaryCache } from './graph';
+import { buildGraphInSteps, type Graph, SummaryCache } from './graph';
 import { PROJECT_CONFIG_NAME } from './project-config';
+import type { Steps } from './steps';
 
 interface Snapshot {
   readonly graph: Graph;
@@ -18,6 +19,8 @@ interface Impact {
 export class LiveGraph {
   private readonly cache = new SummaryCache();
   private snapshot: Snapshot | undefined;
+  /** The update that is under way. Edits that arrive meanwhile are left for the next one. */
+  private updating: Steps | undefined;
   private readonly edited = new Set<string>();
   private readonly impacts = new Map<string, Impact>();
 
@@ -27,30 +30,51 @@ export class LiveGraph {
   ) {}
 
   get exists(): boolean {
-    return this.snapshot !== undefined;
+    return this.snapshot !== undefined || this.updating !== undefined;
   }
 
   /** Something at or below `path` may differ now. */
   touch(path: string): void {
-    if (this.snapshot) this.edited.add(path);
+    if (this.exists) this.edited.add(path);
   }
 
   current(): Graph {
+    while (this.advance());
+    return (this.snapshot as Snapshot).graph;
+  }
+
+  /** Takes one small step towards a graph that is up to date; false when it is. */
+  advance(): boolean {
+    if (this.snapshot && !this.updating && this.edited.size === 0) return false;
+    if (this.files.advanceListing()) return true;
+    const steps = this.updating ?? this.update();
+    this.updating = undefined;
+    if (!steps.next().done) this.updating = steps;
+    return true;
+  }
+
+  private *update(): Steps {
     const before = this.snapshot;
     const changed = before && [...this.edited].filter((path) => this.noteImpact(before, path));
     this.edited.clear();
-    if (before && changed?.length === 0) return before.graph;
+    if (before && changed?.length === 0) return;
     // Should the build throw, the next question starts afresh instead of getting a stale answer.
     this.snapshot = undefined;
-    const graph = buildGraph(this.files, { isIgnored: this.isIgnored, cache: this.cache, changed });
-    this.snapshot = { graph, listing: this.files.paths() };
+    const listing = this.files.paths();
+    const graph = yield* buildGraphInSteps(this.files, { isIgnored: this.isIgnored, cache: this.cache, changed });
+    this.snapshot = { graph, listing };
+    // Rules ask for all of these at once.
+    for (const applier of graph.appliers) {
+      yield;
+      graph.placementsIn(applier);
+    }
+    yield;
     if (before && changed) this.noteRerouted(before.graph, graph, changed);
-    return graph;
   }
 
   /** The files whose findings may have changed through the edits to `path` since this was last asked. */
   takeAffected(path: string): string[] {
-    const isFirst = !this.snapshot;
+    const isFirst = !this.exists;
     const graph = this.current();
     const impact = this.impacts.get(path);
     this.impacts.delete(path);

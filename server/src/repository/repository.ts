@@ -9,8 +9,9 @@ import { Head } from './git';
 import type { Graph } from './graph';
 import { LiveGraph } from './live-graph';
 import { emptyProjectConfig, PROJECT_CONFIG_NAME, type ProjectConfig, readProjectConfig } from './project-config';
-import { isConfigFile, isRelevant, mayHoldSecrets } from './relevance';
+import { isConfigFile, isRelevant, mayHoldSecrets, mayNeedGraph } from './relevance';
 import { SchemaSources } from './schema-sources';
+import { inSlices } from './steps';
 
 /** One git repository or folder: its files, and what they say about each other. */
 export class Repository {
@@ -38,6 +39,22 @@ export class Repository {
    */
   graph(): Graph {
     return this.live.current();
+  }
+
+  /** Lists the files without holding up other work. */
+  async list(): Promise<void> {
+    await inSlices(() => this.files.advanceListing());
+  }
+
+  /** The same for the graph, if questions about the file are likely to need it. It stops early once `isWanted` fails. */
+  async prepareFor(path: string, isWanted = (): boolean => true): Promise<void> {
+    const text = this.documentToCheck(path)?.text;
+    if (text !== undefined && mayNeedGraph(path, text)) await inSlices(() => isWanted() && this.live.advance());
+  }
+
+  /** The same for `affectedBy`. */
+  async catchUp(): Promise<void> {
+    if (this.live.exists) await inSlices(() => this.live.advance());
   }
 
   /** Sets an open buffer's content, or with none goes back to the disk. */

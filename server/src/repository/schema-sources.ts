@@ -3,6 +3,7 @@ import { type Document, type Node, textAt } from '../document';
 import type { Files } from './files';
 import { manifestsIn } from './manifests';
 import { loadSchemas, type Schemas } from './schemas';
+import { inSlices } from './steps';
 
 const CRD = 'CustomResourceDefinition';
 const DECLARES_CRD = /kind"?:\s*["']?CustomResourceDefinition/;
@@ -38,10 +39,21 @@ export class SchemaSources {
     const builtIn = await (this.builtIn ??= loadSchemas());
     const nodes = manifestsIn(document).map(({ node }) => node);
     if (nodes.every((node) => builtIn.builtInKinds(textAt(node, 'apiVersion') ?? 'v1').length > 0)) return builtIn;
+    if (!this.listing) await this.readAhead();
     this.refresh();
     const known = (): Node[] => [...this.definitions.values()].flat();
     const own = this.definitions.has(document.path) ? [] : nodes.filter(isDefinition);
     return own.length > 0 ? loadSchemas([...own, ...known()]) : (this.all ??= loadSchemas(known()));
+  }
+
+  /** Has the files read and the CRDs parsed without holding up other work, so that `refresh` finds them in memory. */
+  private async readAhead(): Promise<void> {
+    const paths = [...this.files.paths()];
+    await inSlices(() => {
+      const path = paths.pop();
+      if (path !== undefined) this.read(path);
+      return path !== undefined;
+    });
   }
 
   private refresh(): void {
