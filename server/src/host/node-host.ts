@@ -1,4 +1,15 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  closeSync,
+  type Dirent,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { fromNative } from '../paths';
 import { UserError } from '../user-error';
@@ -6,6 +17,9 @@ import type { DirectoryEntry, FileStatus, Host, Prompts } from './host';
 import { postJson } from './http';
 import { inPrivateFolder } from './private-folder';
 import { run } from './run';
+
+// A last bound, for a file that the user names. Files of a repository and key files have lower ones.
+const LARGEST_READ = 256 * 1024 * 1024;
 
 export function createNodeHost(ask: Prompts): Host {
   const { platform } = process;
@@ -33,12 +47,38 @@ export function createNodeHost(ask: Prompts): Host {
 
 function readFile(path: string): Uint8Array | undefined {
   try {
-    return readFileSync(path);
+    const descriptor = openSync(path, 'r');
+    try {
+      const status = fstatSync(descriptor);
+      if (status.size > LARGEST_READ) throw tooLarge(path);
+      return status.isFile() ? readFileSync(descriptor) : readStream(path, descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
   } catch (error) {
+    if (error instanceof UserError) throw error;
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     throw new UserError('unreadable', `It cannot be read (${code}).`, 'Check that it is a file that you may read.');
   }
+}
+
+/** A pipe or a device, which may have no end. */
+function readStream(path: string, descriptor: number): Buffer {
+  const scratch = Buffer.alloc(64 * 1024);
+  const chunks: Buffer[] = [];
+  for (let size = 0; size <= LARGEST_READ;) {
+    const count = readSync(descriptor, scratch);
+    if (count === 0) return Buffer.concat(chunks);
+    chunks.push(Buffer.from(scratch.subarray(0, count)));
+    size += count;
+  }
+  throw tooLarge(path);
+}
+
+function tooLarge(path: string): UserError {
+  const message = `${path} is larger than ${LARGEST_READ >> 20} MiB, which is Keyloupe's limit.`;
+  return new UserError('too-large', message, 'Check the path.');
 }
 
 function kindOf(entry: Stats | Dirent): FileStatus['kind'] {

@@ -1,0 +1,59 @@
+import { expect, it, onTestFinished } from 'vitest';
+import { myKey, sopsConfig } from '../support/keys';
+import { describeWith, scratchFolder } from '../support/tools';
+import { encrypted, secret } from '../support/workspace';
+import { startEditor } from './harness';
+
+const CIPHERTEXT = /(?<=password: )ENC/;
+
+/** Runs in the extension host of this test's editor, and lists that process's own children. */
+function serverIds() {
+  const { readFileSync } = process.mainModule?.require('node:fs') ?? process.getBuiltinModule('node:fs');
+  const children = readFileSync(`/proc/${process.pid}/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
+  return children
+    .filter((id) => /keyloupe.*dist\/server\.js/.test(readFileSync(`/proc/${id}/cmdline`, 'utf8')))
+    .map(Number);
+}
+
+describeWith(['code-server', 'chromium'], 'a server crash', () => {
+  it('is followed by working diagnostics, hovers, prompts and status bar', async () => {
+    const editor = await startEditor({
+      workspace: scratchFolder({
+        '.sops.yaml': sopsConfig(),
+        'db.yaml': await encrypted(secret('stringData:\n  password: before-crash\n')),
+        'plain.yaml': secret('stringData:\n  password: tulip\n', 'plain'),
+      }),
+      environment: { SOPS_AGE_KEY: myKey.identity },
+      openFile: 'db.yaml',
+    });
+    onTestFinished(editor.stop);
+    const rules = () =>
+      editor.evaluate(({ languages }) =>
+        languages.getDiagnostics().flatMap(([, found]) => found.map(({ code }) => code?.value ?? code)),
+      );
+    await editor.hover(CIPHERTEXT, { until: 'before-crash' });
+    await editor.closeHover();
+
+    const ids = await editor.evaluate(serverIds);
+    expect(ids).toHaveLength(1);
+    process.kill(ids[0], 'SIGKILL');
+    await editor.waitFor('a new server', async () => (await editor.evaluate(serverIds)).some((id) => id !== ids[0]));
+
+    await editor.hover(CIPHERTEXT, { until: 'before-crash' });
+    await editor.clickHoverLink('Change');
+    await editor.answerInput('after-crash');
+    await editor.waitFor('the change', () => editor.evaluate(({ window }) => window.activeTextEditor.document.isDirty));
+    await editor.hover(CIPHERTEXT, { until: 'after-crash' });
+    await editor.screenshot('after-crash');
+    await editor.closeHover();
+
+    await editor.waitFor('the finding', async () => (await rules()).includes('secret-plaintext'));
+    await editor.openFile('plain.yaml');
+    await editor.runCommand('Keyloupe: Encrypt File');
+    await editor.waitFor('the finding to go', async () => !(await rules()).includes('secret-plaintext'));
+
+    await editor.statusBar(/1 key\b/);
+    await editor.runCommand('Keyloupe: Lock Keys');
+    await editor.statusBar(/Keys locked/);
+  });
+});
