@@ -1,18 +1,27 @@
 import type { Span } from './model';
 
+/** True for text whose lines end as on classic Mac OS, which go-yaml reads. Elsewhere a lone CR ends no line. */
+export function endsLinesWithCr(text: string): boolean {
+  return !text.includes('\n') && text.includes('\r');
+}
+
+function lineBreak(text: string): string {
+  return endsLinesWithCr(text) ? '\r' : '\n';
+}
+
 export function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+  return offset === 0 ? 0 : text.lastIndexOf(lineBreak(text), offset - 1) + 1;
 }
 
 /** Where the line ends, before its LF or CRLF. */
 export function lineEnd(text: string, offset: number): number {
-  const end = text.indexOf('\n', offset);
+  const end = text.indexOf(lineBreak(text), offset);
   if (end < 0) return text.length;
   return end > offset && text[end - 1] === '\r' ? end - 1 : end;
 }
 
 export function nextLineStart(text: string, offset: number): number {
-  return text.indexOf('\n', offset) + 1 || text.length;
+  return text.indexOf(lineBreak(text), offset) + 1 || text.length;
 }
 
 export function columnOf(text: string, offset: number): number {
@@ -25,7 +34,7 @@ export function startsLine(text: string, offset: number): boolean {
 }
 
 export function lineEnding(text: string): string {
-  return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
+  return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : lineBreak(text);
 }
 
 export function* lineSpans(text: string): Generator<Span> {
@@ -42,7 +51,8 @@ export interface Position {
 /** Returns a converter from offsets to 0-based positions that is quick to call many times. */
 export function positionsIn(text: string): (offset: number) => Position {
   const starts = [0];
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  const ending = lineBreak(text);
+  for (let at = text.indexOf(ending); at >= 0; at = text.indexOf(ending, at + 1)) starts.push(at + 1);
   return (offset) => {
     const line = countBefore(starts, (start) => start <= offset) - 1;
     return { line, character: offset - (starts[line] ?? 0) };

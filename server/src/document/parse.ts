@@ -3,6 +3,7 @@ import { parseDotenv } from './dotenv';
 import { parseIni } from './ini';
 import { parseJson } from './json';
 import { LimitExceeded, LIMITS, tooDeep } from './limits';
+import { endsLinesWithCr } from './lines';
 import type { Document, Format, Problem, Syntax } from './model';
 import { parseYaml } from './yaml';
 
@@ -10,6 +11,14 @@ export interface ParseOptions {
   readonly format?: Format;
   readonly encoding?: Encoding;
 }
+
+const CR_ENDINGS: Problem = {
+  kind: 'encoding',
+  span: { start: 0, end: 0 },
+  message: 'Its lines end with CR alone, which sops cannot read in this format. Save it with LF line endings.',
+};
+// How an encrypted binary file starts, loosely enough to know one that is damaged or cut short.
+const ENVELOPE_START = /^[^"]{0,80}"[^\n]{0,8}\s{0,20}[^\n]{0,8}ENC\[AES256_GCM,/;
 
 /** Never throws: what cannot be read comes back as problems. */
 export function parse(path: string, text: string, options: ParseOptions = {}): Document {
@@ -39,6 +48,8 @@ function formatOf(path: string, text: string): Format {
   if (named !== 'binary' || !text.includes('ENC[') || isProseOrTemplate(path)) return named;
   if (/^sops_mac=ENC\[/m.test(text)) return 'dotenv';
   if (/^\[sops\]\r?$/m.test(text) && /^mac *= *ENC\[/m.test(text)) return 'ini';
+  // Under such a name it is no quotation, even when it is damaged or cut short.
+  if (/\.(sops|enc|encrypted)$/.test(path) && /^ *[\w.-]+: ENC\[AES256_GCM,/m.test(text)) return 'yaml';
   return /^sops:\r?$/m.test(text) && /^ +mac: ENC\[/m.test(text) && parsesCleanly(text) ? 'yaml' : 'binary';
 }
 
@@ -47,6 +58,7 @@ function isProseOrTemplate(path: string): boolean {
 }
 
 function isJsonEnvelope(text: string): boolean {
+  if (ENVELOPE_START.test(text) && (/^\s*\{\s*"data"/.test(text) || text.includes('\t"sops": {'))) return true;
   return /^\s*\{\s*"/.test(text) && /"sops":\s*\{/.test(text) && text.includes('"ENC[');
 }
 
@@ -63,9 +75,9 @@ function read(format: Format, text: string): Syntax {
       case 'json':
         return parseJson(text);
       case 'dotenv':
-        return parseDotenv(text);
+        return endsLinesWithCr(text) ? unreadable(CR_ENDINGS) : parseDotenv(text);
       case 'ini':
-        return parseIni(text);
+        return endsLinesWithCr(text) ? unreadable(CR_ENDINGS) : parseIni(text);
       case 'binary':
         return isJsonEnvelope(text) ? parseJson(text) : { roots: [], comments: [], problems: [] };
     }

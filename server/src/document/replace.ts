@@ -77,7 +77,9 @@ function replaceInBlock(document: Document, node: Node, content: Content, column
     if (!isFilled(content)) block = yamlLiteralBlock(content, ' '.repeat(column) + layout.step, layout);
     else if (followsDash) block = yamlBlock(content, ' '.repeat(column + 2), layout);
   }
-  return replaceInPlace(document, node, block ?? yamlInline(content, false, styleOf(node)) + header, end);
+  // Only a block's header may stand at the indentation of its key.
+  const indent = node.kind === 'scalar' && columnOf(text, node.span.start) === column ? '  ' : '';
+  return replaceInPlace(document, node, indent + (block ?? yamlInline(content, false, styleOf(node)) + header), end);
 }
 
 function replaceInPlace({ text }: Document, node: Node, source: string, end = node.span.end): TextEdit {

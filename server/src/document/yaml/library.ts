@@ -4,6 +4,7 @@ import { tooDeep } from '../limits';
 import { countBefore, lineStart } from '../lines';
 import type { Entry, Node, ScalarNode, Span, Syntax } from '../model';
 import { propertiesStart } from '../source';
+import { applyEdits } from '../text-edit';
 import { unescapeDouble } from './scalars';
 import { tokenize, type Tokens, yamlPackage } from './tokens';
 import { emptyAt, scalar, Tree } from './tree';
@@ -30,10 +31,24 @@ const STYLES = {
 /** `unusualAt` is the place to blame if the file is too large for this slow way. */
 export function parseWithLibrary(text: string, unusualAt = 0): Syntax {
   const strict = tokenize(text, false, unusualAt);
+  const joined = joinHeaders(text, strict.headers);
+  if (joined !== text) return parseWithLibrary(joined, unusualAt);
   if (!strict.unclosed) return compose(text, strict);
   // go-yaml lets quotes and brackets run on at any indentation. Where that is no cure, the strict reading recovers better.
   const loose = compose(text, tokenize(text, true, unusualAt));
   return loose.problems.some(({ kind }) => kind === 'syntax') ? compose(text, strict) : loose;
+}
+
+/** go-yaml takes a block's header at the indentation of its key, on the line below. Moving it up keeps all offsets. */
+function joinHeaders(text: string, headers: readonly number[]): string {
+  const edits = headers.flatMap((header) => {
+    const line = lineStart(text, header);
+    const above = text.slice(lineStart(text, Math.max(0, line - 1)), line);
+    const [, indent, ending] = /^([ -]*)[^ #-][^#]*:( *\r?\n)$/.exec(above) ?? [];
+    if (!ending || text.slice(line, header) !== ' '.repeat(indent?.length ?? 0)) return [];
+    return [{ span: { start: line - ending.length, end: line }, text: ' '.repeat(ending.length) }];
+  });
+  return applyEdits(text, edits);
 }
 
 function compose(text: string, { tokens, comments, tags }: Tokens): Syntax {

@@ -8,6 +8,8 @@ export interface Tokens {
   /** The package's tree has no positions for comments and tags. */
   readonly comments: Span[];
   readonly tags: Span[];
+  /** Where each block scalar's header starts. */
+  readonly headers: number[];
   /** True when a quote or a bracket was left open. */
   readonly unclosed: boolean;
 }
@@ -51,6 +53,7 @@ export function tokenize(text: string, anyIndent: boolean, unusualAt: number): T
   const tokens: Yaml.CST.Token[] = [];
   const comments: Span[] = [];
   const tags: Span[] = [];
+  const headers: number[] = [];
   let [count, unclosed, isText] = [0, false, false];
   for (const lexeme of lexer.lex(text)) {
     if (++count > LIMITS.unusualYamlTokens) throw tooLarge(unusualAt);
@@ -60,12 +63,13 @@ export function tokenize(text: string, anyIndent: boolean, unusualAt: number): T
       const span = { start: parser.offset, end: parser.offset + lexeme.length };
       if (lexeme.startsWith('#')) comments.push(span);
       if (lexeme.startsWith('!')) tags.push(span);
+      if (lexeme.startsWith('|') || lexeme.startsWith('>')) headers.push(span.start);
       unclosed ||= lexeme === CST.FLOW_END || isOpenQuote(lexeme);
     }
     isText = !isText && lexeme === CST.SCALAR;
     for (const token of parser.next(lexeme)) tokens.push(token);
   }
-  return { tokens: [...tokens, ...parser.end()], comments, tags, unclosed };
+  return { tokens: [...tokens, ...parser.end()], comments, tags, headers, unclosed };
 }
 
 function isOpenQuote(lexeme: string): boolean {
