@@ -41,7 +41,9 @@ export function parseCiphertext(text: string): Ciphertext | undefined {
 
 /** What a value is bound to: the keys on its path. List indexes and document numbers are left out. */
 export function bindingOf(path: Path): string {
-  return `${path.filter((step) => typeof step === 'string').join(':')}:`;
+  let binding = '';
+  for (const step of path) if (typeof step === 'string') binding += `${step}:`;
+  return binding || ':';
 }
 
 export function encryptValue({ type, plaintext }: SopsValue, key: Plaintext, binding: string): string {

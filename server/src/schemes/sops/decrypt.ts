@@ -13,6 +13,7 @@ import {
   renderFile,
   setValue,
   type TextEdit,
+  yamlInline,
 } from '../../document';
 import { Plaintext } from '../../keys';
 import { UserError } from '../../user-error';
@@ -28,7 +29,7 @@ export function decryptionEdits({ file, values, key }: OpenFile): TextEdit[] {
   const leafEdits = file.leaves.flatMap((leaf) => {
     const value = values.get(leaf);
     if (!value || !leaf.selected || leaf.state !== 'encrypted' || leaf.alias) return [];
-    if (!isCommentItem(leaf)) return setValue(document, leaf, requireContent(leaf, value, document.format));
+    if (!isCommentItem(leaf)) return contentEdits(document, leaf, requireContent(leaf, value, document.format));
     const dash = /- +$/.exec(document.text.slice(Math.max(0, leaf.scalar.span.start - 20), leaf.scalar.span.start));
     const span = { start: leaf.scalar.span.start - (dash?.[0].length ?? 0), end: leaf.scalar.span.end };
     return dash ? [{ span, text: commentSource(document, value) }] : [];
@@ -38,6 +39,14 @@ export function decryptionEdits({ file, values, key }: OpenFile): TextEdit[] {
     return value ? [{ span: comment.span, text: commentSource(document, value) }] : [];
   });
   return [...leafEdits, ...commentEdits, ...file.blocks.flatMap((block) => removeBlock(document, block))];
+}
+
+/** Ciphertext without quotes cannot be in a flow collection, so one line of text simply takes its place. */
+function contentEdits(document: Document, leaf: SopsLeaf, content: Content): TextEdit[] {
+  const { span, style, tag } = leaf.scalar;
+  const isBare = document.format === 'yaml' && style === 'plain' && !tag;
+  if (!isBare || typeof content !== 'string' || content.includes('\n')) return setValue(document, leaf, content);
+  return [{ span, text: yamlInline(content, false, style) }];
 }
 
 /** The plaintext of all the parts of one document. */
