@@ -37,7 +37,7 @@ const MANUAL = {
   async access() {
     await editor.openFile('apps/reports/warehouse.sops.yaml');
     await editor.runCommand('Keyloupe: Show Access');
-    await (await editor.webview()).getByText('reports-team').first().waitFor();
+    await (await editor.webview()).getByRole('heading', { name: /^Who can read/ }).waitFor();
     await execute('workbench.action.toggleMaximizeEditorGroup');
   },
 };
