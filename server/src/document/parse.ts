@@ -17,8 +17,8 @@ const CR_ENDINGS: Problem = {
   span: { start: 0, end: 0 },
   message: 'Its lines end with CR alone, which sops cannot read in this format. Save it with LF line endings.',
 };
-// How an encrypted binary file starts, loosely enough to know one that is damaged or cut short.
-const ENVELOPE_START = /^[^"]{0,80}"[^\n]{0,8}\s{0,20}[^\n]{0,8}ENC\[AES256_GCM,/;
+// How an encrypted binary file starts, which is still there when it has been cut short.
+const ENVELOPE_START = /^\s*\{\s*"data":\s*"ENC\[AES256_GCM,/;
 
 /** Never throws: what cannot be read comes back as problems. */
 export function parse(path: string, text: string, options: ParseOptions = {}): Document {
@@ -58,7 +58,14 @@ function isProseOrTemplate(path: string): boolean {
 }
 
 function isJsonEnvelope(text: string): boolean {
-  if (ENVELOPE_START.test(text) && (/^\s*\{\s*"data"/.test(text) || text.includes('\t"sops": {'))) return true;
+  if (ENVELOPE_START.test(text)) return true;
+  // One whose first lines are damaged.
+  if (
+    text.slice(0, 100).includes('ENC[AES256_GCM,') &&
+    /"data|\{/.test(text.slice(0, 60)) &&
+    text.includes('\t"sops": {')
+  )
+    return true;
   return /^\s*\{\s*"/.test(text) && /"sops":\s*\{/.test(text) && text.includes('"ENC[');
 }
 
