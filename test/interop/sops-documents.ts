@@ -65,7 +65,13 @@ const text = fc.string({ unit: fc.constantFrom(...'ab 1#:=;"\'`\\,[]{}&*!|>-Ã©ğŸ
 const comment = fc.option(fc.constantFrom('# a note', '#tight', '# old: rose', '# sops:mark'), { freq: 2 });
 const scalar = fc.oneof(
   { weight: 6, arbitrary: fc.constantFrom(...PLAIN).map((source) => ({ source })) },
-  { weight: 2, arbitrary: text.map((value) => ({ source: JSON.stringify(value) })) },
+  // sops prints text of several lines that starts with white space as YAML that it cannot always read back.
+  {
+    weight: 2,
+    arbitrary: text
+      .filter((value) => !(/^\s/.test(value) && value.includes('\n')))
+      .map((value) => ({ source: JSON.stringify(value) })),
+  },
   { weight: 1, arbitrary: fc.constantFrom('|', '|-', '>').map((header) => ({ header })) },
 );
 

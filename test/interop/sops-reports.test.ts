@@ -130,6 +130,13 @@ describeWith(['sops'], 'reported faults', () => {
     expect([await repo.decrypt('a.yaml'), await repo.get('a.yaml', 'hosts[0]')]).toEqual([plain, 'live']);
   });
 
+  it('an empty list with a comment stays a list', async () => {
+    const repo = testWorkspace({
+      'a.yaml': realSops().encrypt('a.yaml', 'hosts: [] # none\na: b\n', sopsConfig('')).stdout,
+    });
+    expect(await repo.decrypt('a.yaml')).toMatch(/^hosts:\s+\[\] # none\n/);
+  });
+
   it('a last comment drifts into the metadata', async () => {
     const text = await encrypted('outer:\n  inner:\n    pw: tulip\n  # tail\n', { rule: 'encrypted_regex: pw' });
     expect(text).toContain(']\n  # tail\nsops:\n');

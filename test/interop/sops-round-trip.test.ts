@@ -54,8 +54,6 @@ describeWith(['sops'], 'round trips with real sops', () => {
       const expected = meaning(name, plain);
 
       const reader = testWorkspace({ [name]: theirs.stdout });
-      // sops prints a few strings, such as a tab before a line feed, in a way that it cannot read back.
-      await reader.decrypt(name).catch(() => fc.pre(sops.decrypt(name, theirs.stdout).status === 0));
       expect(meaning(name, await reader.decrypt(name)).values).toEqual(expected.values);
       expect(await reader.decrypt(name)).not.toContain('ENC[');
 

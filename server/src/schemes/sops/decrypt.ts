@@ -7,7 +7,9 @@ import {
   type Format,
   formatPath,
   isNull,
+  itemsOf,
   lineEnding,
+  lookup,
   type Node,
   type Path,
   renderFile,
@@ -32,7 +34,8 @@ export function decryptionEdits({ file, values, key }: OpenFile): TextEdit[] {
     if (!isCommentItem(leaf)) return contentEdits(document, leaf, requireContent(leaf, value, document.format));
     const dash = /- +$/.exec(document.text.slice(Math.max(0, leaf.scalar.span.start - 20), leaf.scalar.span.start));
     const span = { start: leaf.scalar.span.start - (dash?.[0].length ?? 0), end: leaf.scalar.span.end };
-    return dash ? [{ span, text: commentSource(document, value) }] : [];
+    const empty = opensEmptyList(document, leaf) ? '  [] ' : '';
+    return dash ? [{ span, text: empty + commentSource(document, value) }] : [];
   });
   const commentEdits = file.comments.flatMap((comment) => {
     const value = decryptComment(comment, key);
@@ -47,6 +50,12 @@ function contentEdits(document: Document, leaf: SopsLeaf, content: Content): Tex
   const isBare = document.format === 'yaml' && style === 'plain' && !tag;
   if (!isBare || typeof content !== 'string' || content.includes('\n')) return setValue(document, leaf, content);
   return [{ span, text: yamlInline(content, false, style) }];
+}
+
+/** True for the first item of a list of nothing but comments, which would otherwise be read back as null. */
+function opensEmptyList(document: Document, { root, path }: SopsLeaf): boolean {
+  const isComment = (item: Node): boolean => item.kind === 'scalar' && item.value.endsWith(',type:comment]');
+  return path.at(-1) === 0 && itemsOf(lookup(document, { root, path: path.slice(0, -1) })).every(isComment);
 }
 
 /** The plaintext of all the parts of one document. */
