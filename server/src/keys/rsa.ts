@@ -19,7 +19,7 @@ export function parseRsaKeys(text: string): ParsedKeys | undefined {
 function parsePem(block: string): RsaKey[] {
   try {
     // Under stringData the lines are indented, or joined by escapes.
-    const key = createPrivateKey(block.replace(/(\\r)?\\n/g, '\n').replace(/^[ \t]+/gm, ''));
+    const key = createPrivateKey(block.replace(/(\\r)?\\n|\r\n?/g, '\n').replace(/^[ \t]+/gm, ''));
     return key.asymmetricKeyType === 'rsa' ? [{ type: 'rsa', id: rsaFingerprint(key), key }] : [];
   } catch {
     return [];

@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { type Document, entriesOf, itemsOf, type Node, nodeAt, textAt } from '../document';
 import type { Recipient } from '../keys';
 import { ancestors, dirname, isInside, relative } from '../paths';
+import { compileGoRegexp, type Matcher } from '../schemes/go-regexp';
 import type { Shape } from '../schemes/shape';
 
 export const PROJECT_CONFIG_NAME = '.keyloupe.yaml';
@@ -108,20 +109,24 @@ function publicKeyId(key = ''): string {
     .toLowerCase();
 }
 
-// A glob becomes a backtracking regular expression, whose cost grows steeply with its wildcards.
-const MAX_WILDCARDS = 8;
+// JavaScript's regular expressions backtrack, at a cost that grows steeply with a glob's wildcards.
+const FEW_WILDCARDS = 3;
+// RE2 has no look-ahead. These only keep a wildcard from matching an empty name, `.` and `..`, which no path has.
+const LOOK_AHEADS = ['(?=.)', String.raw`(?!\.{1,2}(?:\/|$))`, String.raw`(?!(?:^|\/)\.{1,2}(?:\/|$))`];
+
+function compileGlob(pattern: string): Matcher | undefined {
+  const glob = pattern.replace(/[()]/g, '\\$&');
+  const options = { dot: true, noextglob: true, nonegate: true, windows: false };
+  if ((glob.match(/\*+|[{[+]/g)?.length ?? 0) <= FEW_WILDCARDS) return picomatch(glob, options);
+  const { source } = picomatch.makeRe(glob, options);
+  return compileGoRegexp(LOOK_AHEADS.reduce((rest, lookAhead) => rest.replaceAll(lookAhead, ''), source));
+}
 
 /** A glob that matches a folder matches all that is in it. */
 function globMatcher(folder: string, glob: string | undefined): (path: string) => boolean {
   const pattern = glob?.replace(/^\.?\/|\/$/g, '') ?? '';
-  if (pattern === '' || pattern.length > 1000 || (pattern.match(/\*+/g)?.length ?? 0) > MAX_WILDCARDS)
-    return () => false;
-  const matches = picomatch(pattern.replace(/[()]/g, '\\$&'), {
-    dot: true,
-    noextglob: true,
-    nonegate: true,
-    windows: false,
-  });
+  const matches = pattern === '' || pattern.length > 1000 ? undefined : compileGlob(pattern);
+  if (!matches) return () => false;
   return (file) =>
     [...ancestors(file)].some((part) => part !== folder && isInside(folder, part) && matches(relative(folder, part)));
 }

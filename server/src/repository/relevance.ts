@@ -7,7 +7,7 @@ const CONFIG_NAME = /^\.(sops\.ya?ml|keyloupe\.yaml)$/;
 const TEMPLATE_SUFFIX = /\.(j2|jinja2?|tmpl|tpl|gotmpl)(\.|$)/;
 const NEVER_ENCRYPTED =
   /\.(md|mdx|rst|adoc|html?|css|[cm]?[jt]sx?|go|py|rs|java|c|h|cpp|lock|sum|map|png|jpe?g|gif|svg|ico|webp|mp4|woff2?|ttf|pdf|zip|t?gz|jar|so|exe)$/i;
-const OUR_KINDS = /^[\s{,]*"?kind"?:\s*["']?(Secret|SealedSecret|Paas|PaasN[Ss])\b/m;
+const OUR_KINDS = /(?:^|[{,])[ \t]*"?kind"?:\s*["']?(Secret|SealedSecret|Paas|PaasN[Ss])\b/m;
 // What applies secrets, decrypts them or grants access to them.
 const GITOPS_WORDS =
   /\.fluxcd\.io\/|fluxcd\.controlplane\.io\/|kustomize\.config\.k8s\.io\/|argoproj\.io\/v1|rbac\.authorization\.k8s\.io\/|kustomize-controller|FLUX_SOPS_AGE_KEY/;
@@ -38,7 +38,7 @@ export function isRelevant(path: string, text: string): boolean {
   if (format === 'binary') return false;
   if (GITOPS_WORDS.test(text)) return true;
   // NUL bytes hide everything else in UTF-16 without a mark.
-  return /Secret|Paas|^sops[:_]|"sops"|^\[sops\]|PRIVATE KEY|AGE-SECRET-KEY-|LS0tLS1CRUdJTi|^(binaryD|d)ata:|\0/m.test(
+  return /Secret|Paas|encryptedData|belastingdienst|^sops[:_]|"sops"|^\[sops\]|PRIVATE KEY|AGE-SECRET-KEY-|LS0tLS1CRUdJTi|^(binaryD|d)ata:|\0/m.test(
     text,
   );
 }

@@ -10,10 +10,14 @@ export interface IgnoreScope {
   readonly patterns: Ignore;
 }
 
+// A pattern becomes a backtracking regular expression, whose cost grows steeply with its wildcards.
+const MAX_WILDCARDS = 5;
 const NEVER_ENTERED = new Set(['.git', 'node_modules']);
 
 export function ignoreScope(folder: string, patterns: string | readonly string[]): IgnoreScope {
-  return { folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
+  const lines = typeof patterns === 'string' ? patterns.split(/\r?\n/) : patterns;
+  const cheap = lines.filter((line) => line.split(/\*+/).length - 1 <= MAX_WILDCARDS);
+  return { folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(cheap) };
 }
 
 /** As in git, the last scope with a matching pattern decides. */

@@ -2,14 +2,18 @@
 import { decodeBase64 } from '../bytes';
 import { holdsAgeIdentity } from '../keys';
 
-const PLACEHOLDER = /\$\{[^}]*\}|\$\(\w+\)|\{\{.*?\}\}|<path:[^>]*>/gs;
-const REFERENCE = /^(\$\w+|<[\w-]+>|(ref\+\w+|op):\/\/\S+|vault:\S+#\S+)$/;
+const PLACEHOLDERS = [
+  ['${', '}'],
+  ['{{', '}}'],
+  ['<path:', '>'],
+] as const;
+const REFERENCE = /^(\$\w+|<[\w-]+>|(ref\+\w+|op):\/\/\S+|vault:[^\s#]+#\S+)$/;
 const CREDENTIAL_WORDS =
   /^(.*pass(word|wd|phrase)?|pwd?|.*secret|.*token|.*key|credentials?|creds|auth|pin|salt|dsn|webhook|dockerconfigjson)$/;
 const SETTING_WORDS =
   /^(id|(user|host|db)?name|user|login|email|host|port|url|uri|endpoint|address|server|domain|region|zone|bucket|database|db|namespace|project|tenant|issuer|type|mode|method|provider|driver|version|level|enabled?|insecure|timezone|tz|path|file|scopes?|sslmode|proxy|ip|cidr)$/;
 const PRIVATE_KEY =
-  /-----BEGIN ((?:RSA |EC |DSA |OPENSSH |PGP )?PRIVATE KEY(?: BLOCK)?)-----(?:\s|\\[nr]|(?:Version|Comment): .*)+(?:[A-Za-z0-9+/]\s{0,40}){60}/;
+  /-----BEGIN ((?:RSA |EC |DSA |OPENSSH |PGP )?PRIVATE KEY(?: BLOCK)?)-----(?:\s|\\[nr]|(?:Version|Comment): [^\n\\]{0,200}(?=[\n\\])){1,200}(?:[A-Za-z0-9+/]\s{0,40}){60}/;
 
 function wordsOf(name: string): string[] {
   return name
@@ -25,7 +29,10 @@ export function isCredentialName(name: string): boolean {
 
 /** True when something else fills the value in, as with `${DB_PASSWORD}`. */
 export function isSubstituted(text: string): boolean {
-  return REFERENCE.test(text.trim()) || (text.length < 65_536 && text.search(PLACEHOLDER) >= 0);
+  const isOpenedAndClosed = ([open, close]: readonly [string, string]): boolean =>
+    text.includes(open) && text.includes(close, text.indexOf(open) + open.length);
+  if (REFERENCE.test(text.trim())) return true;
+  return text.length < 65_536 && (/\$\(\w+\)/.test(text) || PLACEHOLDERS.some(isOpenedAndClosed));
 }
 
 /** Whether a Secret may hold this in clear: nothing, a reference, a setting, public material, or a SOPS file. */
@@ -37,7 +44,7 @@ export function isHarmless(name: string, text: string): boolean {
     return true;
   if (/known_hosts$|\.pub$/.test(name)) return true;
   const words = wordsOf(name);
-  const urlWithLogin = /:\/\/[^/\s]*:[^/\s]*@|[?&](token|key|password|sig)=/.test(value) || words.includes('webhook');
+  const urlWithLogin = /:\/\/[^/\s:]*:[^/\s]*@|[?&](token|key|password|sig)=/.test(value) || words.includes('webhook');
   return SETTING_WORDS.test(words.at(-1) ?? '') && !urlWithLogin && !value.includes('\n');
 }
 

@@ -3,19 +3,30 @@ import { editFile } from '../../repository';
 import { formProblem, mentionsSops } from '../../schemes/sops';
 import type { Report, Rule } from '../rule';
 import { conflictMarkers, isOurFile } from '../shared/broken-files';
+import { lostCiphertext } from '../shared/lost-ciphertext';
 
 export const rule: Rule = {
   id: 'file-unreadable',
   severity: 'error',
   readsBrokenFiles: true,
-  summary: 'An encrypted file or a Secret has a syntax error or a wrong encoding, is cut short, or is over a limit.',
+  summary:
+    'An encrypted file, a Secret or a kustomization has a syntax error or a wrong encoding, is cut short, or is over a limit.',
   doc: `No other rule runs on such a file, so it is reported rather than passed as fine.
 
 sops is strict about encodings outside YAML: a byte order mark breaks JSON and dotenv, and CRLF line endings break dotenv. CRLF is only a warning, since git may be converting the endings on checkout. \`*.env text eol=lf\` in \`.gitattributes\` stops that.`,
   *check({ document }) {
-    if (!isOurFile(document) || conflictMarkers(document).length > 0) return;
     // One fault makes a parser report many; only the first is sure to be real.
     const [first] = document.problems;
+    const lost = first ? undefined : lostCiphertext(document);
+    if (lost) {
+      const message = `This looks like ciphertext, but ${lost.cause}, so nothing will decrypt it. A line may be missing; compare the file with git.`;
+      yield { span: lost.span, message };
+    }
+    if (!isOurFile(document)) {
+      if (first?.kind === 'limit') yield { notChecked: first.message };
+      return;
+    }
+    if (conflictMarkers(document).length > 0) return;
     if (first) {
       const cutShort =
         first.kind === 'syntax' && mentionsSops(document.text) && !/version"?\s*[:=]/.test(document.text.slice(-200));

@@ -23,7 +23,7 @@ export interface Certificate {
 export function firstCertificate(text: string): X509Certificate | undefined {
   const [pem] = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/.exec(text) ?? [];
   try {
-    return pem ? new X509Certificate(pem) : undefined;
+    return pem ? new X509Certificate(pem.replace(/\r\n?/g, '\n')) : undefined;
   } catch {
     return undefined;
   }

@@ -34,7 +34,7 @@ export function readCiphertext(text: string): Ciphertext | undefined {
 
 /** True for what starts like a value under a usual key size: it is damaged, and must not be sealed as if it were clear. */
 export function resemblesCiphertext(text: string): boolean {
-  return /^\s*A[QgB][A-D][\w+/=\s-]{60}|^\s*(AY|BA)[A-D][\w+/=\s-]{60}/.test(text.slice(0, 200));
+  return /^\s*A[QgB][A-D][\w+/=\s-]{29}|^\s*(AY|BA)[A-D][\w+/=\s-]{29}/.test(text.slice(0, 200));
 }
 
 /** True for a variable that stands for a whole ciphertext. A password that merely has a `$` in it is not one. */

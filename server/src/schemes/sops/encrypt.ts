@@ -26,6 +26,10 @@ export async function encryptDocument(
   options: Pick<Signing, 'now' | 'replace'>,
 ): Promise<Document> {
   if (plain.format !== 'binary') return encryptTree(plain, policy, keys, options);
+  if (plain.encoding !== 'invalid' && plain.text.includes('ENC[AES256_GCM,data:')) {
+    const message = 'The file holds ENC[…] values but no sops block that can be read, so it may be damaged.';
+    throw new UserError('stray-ciphertext', message, 'Restore it from git.');
+  }
   const content = valueOf('str', encodeText(plain));
   if (content.plaintext.length === 0)
     throw new UserError('nothing-to-encrypt', 'The file is empty.', 'Give it content first.');

@@ -1,5 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { textAt } from '../../document';
+import { decodeText } from '../../encoding';
 import { resolve } from '../../paths';
 import { PROJECT_CONFIG_NAME } from '../../repository';
 import { parsePublicKey } from '../../schemes/paas';
@@ -10,7 +11,7 @@ import type { Workspace } from '../workspace';
 export function readPublicKey({ host }: Workspace, path: string): KeyObject {
   const bytes = host.readFile(path);
   if (!bytes) throw new UserError('no-such-file', `There is no file ${path}.`, 'Check the path.');
-  return requireKey(path, Buffer.from(bytes).toString());
+  return requireKey(path, decodeText(bytes).text);
 }
 
 /** The key that `.keyloupe.yaml` names for a file. It must lie inside the repository. */
