@@ -67,7 +67,12 @@ const OTHERS = {
     await editor.dialog();
   },
   async walkthrough() {
-    await execute('workbench.action.openWalkthrough', 'keyloupe.keyloupe#start');
+    // The first time, the editor may show its own walkthrough instead.
+    await editor.waitFor('the walkthrough', async () => {
+      await execute('workbench.action.openWalkthrough', 'keyloupe.keyloupe#start');
+      await editor.page.locator('.getting-started-step[data-step-id$="#set-up"]').waitFor({ timeout: 10_000 });
+      return true;
+    });
     await (await editor.webview()).getByText('creation_rules').waitFor();
   },
 };
