@@ -25,6 +25,7 @@ export class Server {
   readonly client: LanguageClient;
   private readonly status = new vscode.EventEmitter<KeyStatus>();
   readonly onKeyStatus = this.status.event;
+  private locked = false;
 
   constructor(context: vscode.ExtensionContext) {
     const module = context.asAbsolutePath('dist/server.js');
@@ -38,6 +39,7 @@ export class Server {
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,
           keyloupeClient: true,
+          locked: this.locked,
         }),
         markdown: { isTrusted: { enabledCommands: HOVER_COMMANDS } },
         traceOutputChannel: discardingChannel(),
@@ -51,7 +53,10 @@ export class Server {
         },
       },
     );
-    this.client.onNotification(KEY_STATUS, (status: KeyStatus) => this.status.fire(status));
+    this.client.onNotification(KEY_STATUS, (status: KeyStatus) => {
+      this.locked = status.state === 'locked';
+      this.status.fire(status);
+    });
     context.subscriptions.push(
       this.status,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.client.restart()),

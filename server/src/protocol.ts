@@ -27,6 +27,8 @@ export interface InitializationOptions {
   readonly trusted?: boolean;
   /** The client answers the requests below, and has the `keyloupe.*` commands. */
   readonly keyloupeClient?: boolean;
+  /** Starts with the keys locked, so that a restart does not end a lock. */
+  readonly locked?: boolean;
 }
 
 /** `workspace/executeCommand` takes this before an action's name, and one `CommandTarget`. */

@@ -96,6 +96,11 @@ describe('hovers', () => {
     expect(codeBlock('a')).toBe('```text\na\n```');
   });
 
+  it('show nothing after a restart with the keys locked', async () => {
+    const { server } = await start({}, { options: { locked: true } });
+    expect(await server.hover('a.yaml', 'password: ENC')).toMatch(/^(?![^]*tulip)[^]*locked/);
+  });
+
   it('obey the setting from the first request on', async () => {
     const { server } = await start({}, { settings: { hover: { values: 'mask' } } });
     expect(await server.hover('a.yaml', 'password: ENC')).toMatch(/hidden/);

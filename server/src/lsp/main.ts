@@ -17,7 +17,9 @@ const connection = process.argv.includes('--stdio')
   : createConnection();
 
 connection.onInitialize((params) => {
-  const session = new Session(connection, params, (params.initializationOptions ?? {}) as InitializationOptions);
+  const options = (params.initializationOptions ?? {}) as InitializationOptions;
+  const session = new Session(connection, params, options);
+  if (options.locked) session.workspace.keyring.lock();
   const diagnostics = new Diagnostics(session);
   const keys = new KeyWatch(session, diagnostics);
   serveSync(session, diagnostics, keys);

@@ -23,8 +23,10 @@ function wordMatcher(pattern: string): Matcher | undefined {
 }
 
 function compile(pattern: string): Matcher | undefined {
+  // Outside the guard: the library loads on first use, and a failure to load says nothing about the pattern.
+  const engine = RE2JS;
   try {
-    const compiled = RE2JS.compile(pattern);
+    const compiled = engine.compile(pattern);
     return (text) => compiled.test(text);
   } catch {
     return undefined;
