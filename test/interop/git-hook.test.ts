@@ -1,6 +1,6 @@
-import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { CLI } from '../../scripts/lsp-client.mjs';
@@ -112,7 +112,7 @@ describe('the pre-commit hook', () => {
   it('falls back on PATH when the installing program is gone, and then says so', () => {
     const clone = newClone({ 'a.yaml': 'a: 1\n' });
     const copy = join(scratchFolder({ "it's here/x": '' }), "it's here/cli.js");
-    copyFileSync(CLI, copy);
+    cpSync(dirname(CLI), dirname(copy), { recursive: true });
     spawnSync(process.execPath, [copy, 'git', 'install'], { cwd: clone.folder, env: isolatedEnvironment() });
     expect(clone.commit().status).toBe(0);
     rmSync(copy);
