@@ -1,4 +1,5 @@
 // Which things in an edited file are the ones that were there before.
+import { groupBy } from '../../collections';
 
 /** Equal for an old and a new thing that are alike. */
 export interface Likeness<Old, New> {
@@ -39,13 +40,4 @@ export function pairOff<Old, New>(
     }
   }
   return pairs;
-}
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    (groups.get(key) ?? groups.set(key, []).get(key))?.push(item);
-  }
-  return groups;
 }

@@ -43,6 +43,8 @@ interface OldComment {
   readonly source: string;
   /** Its source in the plaintext. */
   readonly shown: string;
+  /** What the plaintext has before that in an item's place: `[]`, where the list holds nothing else. */
+  readonly lead?: string;
 }
 
 /** What to do with a comment of the plaintext, by its index. None leaves it clear. */
@@ -174,7 +176,9 @@ function oldComments({ document, comments, leaves }: SopsFile, shown: readonly T
     const edit = edits.get(scalar.span.end);
     if (!edit) return [];
     const { span, text } = edit;
-    return { path, span, selected: true, kind: 'item', source: sourceOf(document, span), shown: text } as const;
+    const lead = text.slice(0, text.indexOf('#'));
+    const source = sourceOf(document, span);
+    return { path, span, selected: true, kind: 'item', source, lead, shown: text.slice(lead.length) } as const;
   });
   return [...ordinary, ...items].sort((a, b) => a.span.start - b.span.start);
 }
@@ -222,9 +226,11 @@ function restoreComments(
   const attempt = (withItems: boolean): ReturnType<typeof restoreComments> | undefined => {
     const keeps = (step: OldComment | 'encrypt'): step is OldComment =>
       step !== 'encrypt' && (withItems || step.kind !== 'item');
-    const edits = planned.flatMap(({ comment, step }) =>
-      keeps(step) ? { span: comment.span, text: step.source } : [],
-    );
+    const edits = planned.flatMap(({ comment: { span }, step }) => {
+      if (!keeps(step)) return [];
+      const lead = step.lead && document.text.endsWith(step.lead, span.start) ? step.lead.length : 0;
+      return { span: { start: span.start - lead, end: span.end }, text: step.source };
+    });
     const edited = reparse(document, applyEdits(document.text, edits));
     const [result] = edited.problems.length === 0 ? sopsFilesIn(edited) : [];
     if (!result || outline(result.leaves) !== outline(draft.leaves)) return undefined;
