@@ -58,7 +58,8 @@ async function pickRevision(server: Server, target: CommandTarget): Promise<stri
     picker.items = isNew ? [...known, { label, description: 'As typed' }] : known;
   });
   const revision = await new Promise<string | undefined>((resolve) => {
-    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.label));
+    // Enter can arrive before the item for what was typed is on show.
+    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.label ?? picker.value.trim()));
     picker.onDidHide(() => resolve(undefined));
     picker.show();
   });

@@ -22,7 +22,10 @@ describeWith(['code-server', 'chromium', 'git', 'sops'], 'review and merge in a 
     });
     onTestFinished(editor.stop);
     const watch = editor.watchDisk(canary);
-    const shown = (text) => editor.page.locator('.monaco-diff-editor .view-line', { hasText: text }).first().waitFor();
+    const shown = (text) =>
+      editor.waitFor(`a diff with ${text}`, () =>
+        editor.page.locator('.monaco-diff-editor .view-line', { hasText: text }).first().isVisible(),
+      );
 
     await editor.runCommand('Keyloupe: Show Changes');
     await shown(canary);
@@ -39,7 +42,10 @@ describeWith(['code-server', 'chromium', 'git', 'sops'], 'review and merge in a 
     expect(repo.sops('decrypt', FILE)).toContain(`password: ${canary}`);
 
     await editor.runCommand('Keyloupe: Show Changes');
-    await editor.answerInput('main~1', { prompt: 'Compare' });
+    await editor.prompt('Compare');
+    await editor.type('main~1');
+    await editor.quickPickItems(/main~1.*As typed/);
+    await editor.press('Enter');
     await shown(/password:\sold/);
     await editor.screenshot('merge-show-changes');
     expect(watch.stop()).toEqual([]);

@@ -1,12 +1,12 @@
 // The encrypted test files of fluxcd/kustomize-controller, read where they lie.
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { leavesOf, parse } from '../../server/src/document';
 import { keyloupe } from '../support/cli';
 import { describeWith, runTool } from '../support/tools';
 
-const folder = process.env.KEYLOUPE_PUBLIC_VECTORS;
+const folder = resolve(process.env.KEYLOUPE_PUBLIC_VECTORS);
 const keyFiles = ['age.txt', 'age-global.txt', 'age-pq.txt'].map((name) => join(folder, 'keys', name));
 const keyFlags = keyFiles.flatMap((file) => ['--key', file]);
 const files = readdirSync(folder, { recursive: true, withFileTypes: true })
