@@ -1,4 +1,5 @@
 // Reading the tree. Every function looks through aliases, and gives nothing for a node of the wrong shape.
+import { remember } from '../collections';
 import type { Address, AliasNode, Document, Entry, MapNode, Node, Path, ScalarNode, Span } from './model';
 
 const INDEX_FROM = 16;
@@ -22,10 +23,15 @@ export function itemsOf(node: Node | undefined): readonly Node[] {
 export function entryOf(node: Node | undefined, name: string): Entry | undefined {
   const map = node && resolveAlias(node);
   if (map?.kind !== 'map') return undefined;
-  if (map.entries.length < INDEX_FROM) return map.entries.find((entry) => entry.key.value === name);
-  let index = indexes.get(map);
-  if (!index) indexes.set(map, (index = new Map(map.entries.toReversed().map((entry) => [entry.key.value, entry]))));
-  return index.get(name);
+  const { entries } = map;
+  if (entries.length >= INDEX_FROM) return indexOf(map).get(name);
+  // Every rule comes through here, mostly before it is optimised, when a plain loop is the quickest by far.
+  for (let at = 0; at < entries.length; at++) if (entries[at]?.key.value === name) return entries[at];
+  return undefined;
+}
+
+function indexOf(map: MapNode): Map<string, Entry> {
+  return remember(indexes, map, () => new Map(map.entries.toReversed().map((entry) => [entry.key.value, entry])));
 }
 
 /** The entries as Kubernetes sees them, with those of `<<` merged in. */
@@ -40,31 +46,45 @@ export function mergedEntriesOf(node: Node | undefined): readonly Entry[] {
 
 /** The node at the end of `path`. It may itself be an alias. */
 export function nodeAt(node: Node | undefined, ...path: Path): Node | undefined {
-  let current = node;
-  for (const step of path) current = typeof step === 'number' ? itemsOf(current)[step] : entryOf(current, step)?.value;
-  return current;
+  return follow(node, path);
 }
 
 export function scalarAt(node: Node | undefined, ...path: Path): ScalarNode | undefined {
-  const found = nodeAt(node, ...path);
-  const target = found && resolveAlias(found);
-  return target?.kind === 'scalar' ? target : undefined;
+  return asScalar(follow(node, path));
 }
 
 /** The scalar's text, whatever its type; undefined for null. */
 export function textAt(node: Node | undefined, ...path: Path): string | undefined {
-  const scalar = scalarAt(node, ...path);
+  const scalar = asScalar(follow(node, path));
   return scalar && !isNull(scalar) ? scalar.value : undefined;
+}
+
+function follow(node: Node | undefined, path: Path): Node | undefined {
+  let current = node;
+  for (let at = 0; current && at < path.length; at++) {
+    const step = path[at] as Path[number];
+    current = typeof step === 'number' ? itemsOf(current)[step] : entryOf(current, step)?.value;
+  }
+  return current;
+}
+
+function asScalar(node: Node | undefined): ScalarNode | undefined {
+  const target = node && resolveAlias(node);
+  return target?.kind === 'scalar' ? target : undefined;
 }
 
 export function isNull(node: Node): boolean {
   const target = resolveAlias(node);
   if (target.kind !== 'scalar' || target.style !== 'plain') return false;
-  return target.tag ? target.tag.name === '!!null' : /^(|~|null|Null|NULL)$/.test(target.value);
+  return target.tag ? target.tag.name === '!!null' : isNullWord(target.value);
+}
+
+export function isNullWord(text: string): boolean {
+  return text.length <= 4 && /^(|~|null|Null|NULL)$/.test(text);
 }
 
 export function lookup(document: Document, { root, path }: Address): Node | undefined {
-  return nodeAt(document.roots[root], ...path);
+  return follow(document.roots[root], path);
 }
 
 export interface Leaf extends Address {
@@ -75,16 +95,23 @@ export interface Leaf extends Address {
   readonly alias: AliasNode | undefined;
 }
 
-/** Every scalar value in file order, with aliases expanded. */
-export function leavesOf(document: Document): Leaf[] {
+/** Every scalar value, or those that are `wanted`, in file order and with aliases expanded. */
+export function leavesOf(document: Document, wanted?: (scalar: ScalarNode) => boolean): Leaf[] {
   const leaves: Leaf[] = [];
-  const visit = (node: Node, root: number, path: Path, key?: ScalarNode, alias?: AliasNode): void => {
-    if (node.kind === 'alias') visit(node.target, root, path, key, alias ?? node);
-    else if (node.kind === 'scalar') leaves.push({ root, path, scalar: node, key, alias });
-    else if (node.kind === 'list') node.items.forEach((item, at) => visit(item, root, [...path, at], undefined, alias));
-    else for (const entry of node.entries) visit(entry.value, root, [...path, entry.key.value], entry.key, alias);
+  const path: Path[number][] = [];
+  const visit = (node: Node, root: number, key?: ScalarNode, alias?: AliasNode): void => {
+    if (node.kind === 'alias') visit(node.target, root, key, alias ?? node);
+    else if (node.kind === 'list') node.items.forEach((item, at) => visitBelow(at, item, root, undefined, alias));
+    else if (node.kind === 'map')
+      node.entries.forEach(({ key, value }) => visitBelow(key.value, value, root, key, alias));
+    else if (!wanted || wanted(node)) leaves.push({ root, path: path.slice(), scalar: node, key, alias });
   };
-  document.roots.forEach((node, root) => visit(node, root, []));
+  const visitBelow = (step: Path[number], node: Node, root: number, key?: ScalarNode, alias?: AliasNode): void => {
+    path.push(step);
+    visit(node, root, key, alias);
+    path.pop();
+  };
+  document.roots.forEach((node, root) => visit(node, root));
   return leaves;
 }
 

@@ -1,6 +1,7 @@
 // Types scalars as go-yaml does. sops, kustomize and Flux all use it, and neither mode of the `yaml` package agrees.
 import { decodeBase64 } from '../bytes';
 import type { Format, ScalarNode } from './model';
+import { isNullWord } from './query';
 
 export type TypedScalar =
   | { readonly type: 'null' }
@@ -17,6 +18,7 @@ export type TypedScalar =
 const NULL = { type: 'null' } as const;
 const INVALID = { type: 'invalid' } as const;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
+const MONTH_DAYS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const TIME = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt]| +)(\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?(Z|[-+]\d\d:\d\d)?)?$/;
 
 export function typeOf(scalar: ScalarNode, format: Format = 'yaml'): TypedScalar {
@@ -28,8 +30,9 @@ export function typeOf(scalar: ScalarNode, format: Format = 'yaml'): TypedScalar
 }
 
 export function typePlain(text: string): TypedScalar {
-  if (/^(|~|null|Null|NULL)$/.test(text)) return NULL;
-  if (/^(true|True|TRUE|false|False|FALSE)$/.test(text)) return { type: 'bool', value: /^t/i.test(text) };
+  if (isNullWord(text)) return NULL;
+  if (text.length <= 5 && /^(true|True|TRUE|false|False|FALSE)$/.test(text))
+    return { type: 'bool', value: /^t/i.test(text) };
   return (/^[-+.\d]/.test(text) ? typeNumeric(text) : undefined) ?? { type: 'str', value: text };
 }
 
@@ -83,11 +86,16 @@ export function parseTime(text: string): string | undefined {
   if (!match) return undefined;
   const [, year = '', month = '', day = '', separator, hour = '0', minute = '0', second = '0', fraction, zone] = match;
   if (separator !== undefined && /t/i.test(separator) !== (zone !== undefined)) return undefined;
+  if (+day < 1 || +day > daysIn(+year, +month) || +hour > 23 || +minute > 59 || +second > 59) return undefined;
   const two = (field: string): string => field.padStart(2, '0');
   const stamp = `${year}-${two(month)}-${two(day)}T${two(hour)}:${two(minute)}:${two(second)}`;
-  const date = new Date(`${stamp}Z`);
-  if (Number.isNaN(date.getTime()) || !date.toISOString().startsWith(stamp)) return undefined;
   if (zone && (Number(zone.slice(1, 3)) > 24 || Number(zone.slice(4)) > 60)) return undefined;
   const nanoseconds = (fraction ?? '').slice(0, 9).replace(/0+$/, '');
   return stamp + (nanoseconds && `.${nanoseconds}`) + (!zone || zone.endsWith('00:00') ? 'Z' : zone);
+}
+
+/** 0 when there is no such month. */
+function daysIn(year: number, month: number): number {
+  const isLeap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+  return month === 2 && isLeap ? 29 : (MONTH_DAYS[month - 1] ?? 0);
 }

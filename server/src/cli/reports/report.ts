@@ -29,7 +29,10 @@ export interface Report {
   readonly notChecked: readonly { readonly file: string; readonly reason: string }[];
 }
 
+const CLEAN: Report = { files: 1, findings: [], notChecked: [] };
+
 export function toReport(workspace: Workspace, { document, findings, notChecked }: Checked): Report {
+  if (findings.length + notChecked.length === 0) return CLEAN;
   const locators = new Map<string, ReturnType<typeof positionsIn>>();
   const placeOf = (path: string, span: Span): Place => {
     const locate =

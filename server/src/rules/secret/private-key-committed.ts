@@ -1,8 +1,10 @@
 import { decodeBase64 } from '../../bytes';
-import { formatPath, leavesOf } from '../../document';
+import { formatPath, leavesOf, type ScalarNode } from '../../document';
 import { isManifest } from '../../schemes/manifest';
 import { holdsPrivateKey } from '../../schemes/secret-content';
 import type { Rule } from '../rule';
+
+const BASE64 = /^[A-Za-z0-9+/=\r\n]{60}/;
 
 export const rule: Rule = {
   id: 'private-key-committed',
@@ -12,9 +14,8 @@ export const rule: Rule = {
 
 Only unmistakable keys count: a whole PEM body, or an age identity with a valid checksum.`,
   *check({ document }) {
-    for (const { root, path, scalar, alias } of leavesOf(document)) {
-      if (alias || scalar.value.length < 60 || !isManifest(document.roots[root])) continue;
-      if (holdsPrivateKey(scalar.value) || holdsPrivateKey(decodeBase64(scalar.value)?.toString() ?? '')) {
+    for (const { root, path, scalar, alias } of leavesOf(document, isPrivateKey)) {
+      if (!alias && isManifest(document.roots[root])) {
         yield {
           span: scalar.span,
           message: `${formatPath(path)} holds a private key that anyone with this repository can read. Encrypt it, and replace the key if it was pushed.`,
@@ -24,3 +25,8 @@ Only unmistakable keys count: a whole PEM body, or an age identity with a valid 
     }
   },
 };
+
+function isPrivateKey({ value }: ScalarNode): boolean {
+  if (value.length < 60) return false;
+  return holdsPrivateKey(value) || (BASE64.test(value) && holdsPrivateKey(decodeBase64(value)?.toString() ?? ''));
+}

@@ -2,14 +2,14 @@ import { decodeBase64 } from '../../bytes';
 import { type Document, entryOf, type Node, nodeAt, startsWithPath, textAt } from '../../document';
 import { isSubstituted } from '../../schemes/secret-content';
 import { looksEncrypted, mentionsSops, parseCiphertext } from '../../schemes/sops';
-import type { Fix, Report, Rule, RuleContext } from '../rule';
+import type { Report, Rule, RuleContext } from '../rule';
 import { merged } from '../shared/flux';
 import { mayBeOverwritten, overlaid } from '../shared/overlays';
 import { refusalsOf, REQUIRED_KEYS } from '../shared/secret-refusals';
-import type { SecretEntry } from '../shared/secret-values';
-import { secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
+import { type SecretEntry, secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
+const KEY_NAME = /^(?!\.(\.|$))[-._a-zA-Z0-9]{1,253}$/;
 
 export const rule: Rule = {
   id: 'secret-invalid',
@@ -22,7 +22,9 @@ Text belongs under \`stringData\`. Under \`data\`, Set Value and \`keyloupe set\
     for (const secret of secretsIn(context.document)) {
       const entries = secret.entries.filter(({ key }) => !key.value.startsWith('$'));
       const type = textAt(secret.node, 'type') ?? '';
-      const faults = entries.flatMap((entry) => [...checkEntry(entry, textOf(context, entry), type)]);
+      const faults = entries
+        .flatMap((entry) => [keyFault(entry), shapeFault(entry) ?? contentFault(context, entry, type)])
+        .filter((fault) => fault !== undefined);
       if (faults.length > 0 && !overlaid(context, secret).isTemplate) yield* faults;
       yield* checkWhole(context, secret);
       yield* checkSize(context.document, secret.node, entries);
@@ -30,37 +32,31 @@ Text belongs under \`stringData\`. Under \`data\`, Set Value and \`keyloupe set\
   },
 };
 
-function* checkEntry(
-  { field, key, span, value }: SecretEntry,
-  text: string | undefined,
-  type: string,
-): Generator<Report> {
-  const name = `${field}.${key.value}`;
-  if ((!/^[-._a-zA-Z0-9]{1,253}$/.test(key.value) || /^\.(\.|$)/.test(key.value)) && !isSubstituted(key.value)) {
-    yield { span: key.span, message: 'A key in a Secret may hold only letters, digits, "-", "_" and ".". Rename it.' };
-  }
+function keyFault({ key }: SecretEntry): Report | undefined {
+  if (KEY_NAME.test(key.value) || isSubstituted(key.value)) return undefined;
+  return { span: key.span, message: 'A key in a Secret may hold only letters, digits, "-", "_" and ".". Rename it.' };
+}
+
+function shapeFault({ field, key, value }: SecretEntry): Report | undefined {
   // `{{ x }}` parses as a map, and the API server takes a list of numbers for bytes.
-  if (value.kind !== 'scalar' && !(value.kind === 'list' && field === 'data')) {
-    yield {
-      span: key.span,
-      message: `${name} must be text, not a ${value.kind}. Put | after the key to keep it as text.`,
-    };
-  }
-  if (text === undefined || isSubstituted(text)) return;
+  if (value.kind === 'scalar' || (value.kind === 'list' && field === 'data')) return undefined;
+  const message = `${field}.${key.value} must be text, not a ${value.kind}. Put | after the key to keep it as text.`;
+  return { span: key.span, message };
+}
+
+function contentFault(context: RuleContext, entry: SecretEntry, type: string): Report | undefined {
+  const { field, key, span, scalar } = entry;
+  const isLogin = type.startsWith('kubernetes.io/docker') && REQUIRED_KEYS[type]?.[0]?.[0] === key.value;
+  const text = field === 'data' || isLogin ? textOf(context, entry) : undefined;
+  if (text === undefined || isSubstituted(text)) return undefined;
+  const name = `${field}.${key.value}`;
   const content = field === 'data' ? decodeBase64(text)?.toString() : text;
   if (content === undefined) {
-    const fixes: Fix[] = looksEncrypted(value.kind === 'scalar' ? value.value : '')
-      ? [{ title: 'Set the value again', action: 'setValue' }]
-      : [];
-    yield { span, message: `${name} is not valid base64. Encode it, or move it under stringData.`, fixes };
-  } else if (
-    type.startsWith('kubernetes.io/docker') &&
-    REQUIRED_KEYS[type]?.[0]?.[0] === key.value &&
-    !isJsonObject(content)
-  ) {
-    if (!isSubstituted(content) && !mentionsSops(content))
-      yield { span, message: `${name} must be a JSON object, such as {"auths": {}}.` };
+    const fixes = looksEncrypted(scalar?.value ?? '') ? [{ title: 'Set the value again', action: 'setValue' }] : [];
+    return { span, message: `${name} is not valid base64. Encode it, or move it under stringData.`, fixes };
   }
+  if (!isLogin || isJsonObject(content) || isSubstituted(content) || mentionsSops(content)) return undefined;
+  return { span, message: `${name} must be a JSON object, such as {"auths": {}}.` };
 }
 
 function isJsonObject(text: string): boolean {

@@ -1,6 +1,6 @@
 import { entryOf, textAt } from '../../document';
 import { holdsPrivateKey, isHarmless, secretText } from '../../schemes/secret-content';
-import { blockOf, isPending, sopsFilesIn } from '../../schemes/sops';
+import { blockOf, isPending } from '../../schemes/sops';
 import type { Rule } from '../rule';
 import { secretsIn } from '../shared/secrets';
 
@@ -13,17 +13,16 @@ export const rule: Rule = {
 Harmless values stay quiet: empty ones, references such as \`\${DB_PASSWORD}\`, certificates and public keys, and settings such as \`host\`, \`port\` or \`TENANT_ID\`. For another, put \`# keyloupe-ignore secret-plaintext\` on the line before.`,
   *check({ document, source }) {
     const severity = source === 'staged' || /\.(sops|enc)\.(ya?ml|json)$/.test(document.path) ? 'error' : undefined;
-    const pending = new Set(
-      sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending).map(({ scalar }) => scalar)),
-    );
     for (const { node, root, entries } of secretsIn(document)) {
-      // With a sops block, its selector decides; a service account's token is filled in by the cluster.
+      // With a sops block, its selector decides.
+      if (blockOf(document, root)) continue;
+      // A service account's token is filled in by the cluster.
       const isToken = textAt(node, 'type') === 'kubernetes.io/service-account-token' && !entryOf(node, 'stringData');
       // What kustomize generates from an encrypted env file, when nothing decrypted that first.
       const isEncryptedEnv = entries.some(({ key }) => key.value === 'sops_mac');
-      if (blockOf(document, root) || isToken || isEncryptedEnv) continue;
-      for (const { field, key, span, scalar } of entries) {
-        if (!scalar || pending.has(scalar) || key.value.startsWith('$')) continue;
+      if (isToken || isEncryptedEnv) continue;
+      for (const { field, key, span, scalar, leaf } of entries) {
+        if (!scalar || (leaf && isPending(leaf)) || key.value.startsWith('$')) continue;
         const text = secretText(field, scalar.value);
         if (isHarmless(key.value, text) || holdsPrivateKey(text)) continue;
         const note = field === 'data' ? ' (base64 is not encryption)' : '';

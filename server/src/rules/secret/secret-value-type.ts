@@ -4,8 +4,7 @@ import { parseCiphertext, sopsFilesIn } from '../../schemes/sops';
 import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../rule';
 import { merged, relatedAt } from '../shared/flux';
 import { overlaid } from '../shared/overlays';
-import type { SecretEntry } from '../shared/secret-values';
-import { secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
+import { type SecretEntry, secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
 
 const NAMES: Readonly<Record<string, string>> = {
   int: 'a number',
@@ -26,9 +25,16 @@ So is a value that is just \`\${PORT}\`, when Flux will fill in a number: the bu
   *check(context) {
     const { document } = context;
     const secrets = secretsIn(document);
-    yield* merged(secrets.flatMap((secret) => secret.entries.flatMap((entry) => substituted(context, secret, entry))));
-    for (const { field, key, span, scalar } of secrets.flatMap(({ entries }) => entries)) {
-      if (!scalar) continue;
+    const filledIn: Report[] = [];
+    for (const secret of secrets) {
+      for (const entry of secret.entries) {
+        const text = entry.field === 'stringData' ? textOf(context, entry) : undefined;
+        if (text?.startsWith('${')) filledIn.push(...substituted(context, secret, entry, text));
+      }
+    }
+    if (filledIn.length > 0) yield* merged(filledIn);
+    for (const { field, key, span, scalar, leaf } of secrets.flatMap(({ entries }) => entries)) {
+      if (!scalar || leaf?.ciphertext?.type === 'str') continue;
       const name = `${field}.${key.value}`;
       const encrypted = parseCiphertext(scalar.value)?.type;
       const type = encrypted ?? typeOf(scalar, document.format).type;
@@ -53,9 +59,8 @@ So is a value that is just \`\${PORT}\`, when Flux will fill in a number: the bu
   },
 };
 
-function substituted(context: RuleContext, secret: WrittenSecret, entry: SecretEntry): Report[] {
-  const text = entry.field === 'stringData' ? textOf(context, entry) : undefined;
-  const variable = text && /^\$\{(\w+)[^}]*\}$/.exec(text)?.[1];
+function substituted(context: RuleContext, secret: WrittenSecret, entry: SecretEntry, text: string): Report[] {
+  const variable = /^\$\{(\w+)[^}]*\}$/.exec(text)?.[1];
   if (!variable) return [];
   return overlaid(context, secret).builds.flatMap(({ object, applier }): Report[] => {
     const { variables } = applier;

@@ -21,6 +21,6 @@ export function isOurFile({ path, text, format, roots, problems }: Document): bo
 
 /** The first line of each conflict that git has marked. */
 export function conflictMarkers({ text }: Document): Span[] {
-  if (!/^>{7}( |\r?$)/m.test(text)) return [];
+  if (!text.includes('>>>>>>>') || !/^>{7}( |\r?$)/m.test(text)) return [];
   return [...text.matchAll(/^<{7}(?= |\r?$)/gm)].map(({ index }) => ({ start: index, end: lineEnd(text, index) }));
 }

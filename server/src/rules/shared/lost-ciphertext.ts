@@ -14,6 +14,7 @@ export interface LostCiphertext {
 
 /** The first value that looks like RSA ciphertext where no controller will look for it. */
 export function lostCiphertext(document: Document): LostCiphertext | undefined {
+  if (!/SealedSecret|Paas|bitnami\.com|belastingdienst/.test(document.text)) return undefined;
   const heads = document.roots.map((root) => ({
     kind: OUR_KINDS.exec(textAt(root, 'kind') ?? '')?.[0],
     hasGroup: OUR_GROUPS.test(textAt(root, 'apiVersion') ?? ''),

@@ -1,4 +1,4 @@
-import { entryOf } from '../../document';
+import { entryOf, type Path } from '../../document';
 import { IDENTITY_FIELDS, isManifest } from '../../schemes/manifest';
 import { type SopsLeaf, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
@@ -16,9 +16,9 @@ encrypted_regex: ^(data|stringData)$
 It is only a warning when nothing in the repository shows that Flux or kustomize reads the file.`,
   *check({ document, repository }) {
     const reported = new Set<number>();
-    for (const leaf of sopsFilesIn(document).flatMap(({ leaves }) => leaves)) {
+    for (const leaf of sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isIdentity))) {
       const root = document.roots[leaf.root];
-      if (reported.has(leaf.root) || !isIdentity(leaf) || !isManifest(root) || !entryOf(root, 'metadata')) continue;
+      if (reported.has(leaf.root) || !isManifest(root) || !entryOf(root, 'metadata')) continue;
       reported.add(leaf.root);
       yield {
         span: leaf.scalar.span,
@@ -32,6 +32,6 @@ It is only a warning when nothing in the repository shows that Flux or kustomize
 
 // An encrypted annotation or label survives a build, so people do that on purpose.
 function isIdentity({ selected, state, path }: SopsLeaf): boolean {
-  if (!selected || state !== 'encrypted' || !IDENTITY_FIELDS.some((field) => field === path[0])) return false;
-  return path.length === 1 || path[1] === 'name' || path[1] === 'namespace';
+  const isNamed = path.length === 1 || path[1] === 'name' || path[1] === 'namespace';
+  return selected && state === 'encrypted' && isNamed && (IDENTITY_FIELDS as Path).includes(path[0] ?? '');
 }

@@ -1,5 +1,12 @@
 import { formatPath, leavesOf, textAt } from '../../document';
-import { blockOf, describeSelector, looksEncrypted, parseCiphertext, sopsFilesIn } from '../../schemes/sops';
+import {
+  blockOf,
+  describeSelector,
+  looksEncrypted,
+  mentionsSops,
+  parseCiphertext,
+  sopsFilesIn,
+} from '../../schemes/sops';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {
@@ -18,12 +25,13 @@ Ciphertext cannot be copied between files or keys. Restore the block from git, o
         yield { span: scalar.span, message };
       }
     }
-    if (!document.text.includes('ENC[AES256_GCM,')) return;
-    const bare = new Set([...document.roots.keys()].filter((root) => !blockOf(document, root)));
+    if (!mentionsSops(document.text)) return;
+    const bare = document.roots.map((_, root) => !blockOf(document, root));
+    if (!bare.includes(true)) return;
     // sops takes the first document's block for all of them; only Flux, which reads manifests, does not.
     const covered = (root: number): boolean => files[0]?.joined === false && !textAt(document.roots[root], 'kind');
-    for (const { root, scalar } of bare.size > 0 ? leavesOf(document) : []) {
-      if (!bare.has(root) || covered(root) || !looksEncrypted(scalar.value)) continue;
+    for (const { root, scalar } of leavesOf(document, ({ value }) => looksEncrypted(value))) {
+      if (!bare[root] || covered(root)) continue;
       if (!parseCiphertext(scalar.value) && scalar.span.end < document.text.trimEnd().length) continue;
       const message =
         'This is ciphertext, but there is no sops block to decrypt it with; the file may be cut short. Restore it from git, or set the value again.';
