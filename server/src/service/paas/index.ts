@@ -7,6 +7,8 @@ import { decryptPaas, getPaas, resolvePaasKey } from './read';
 import { rebindPaasValue, renamePaas } from './rename';
 import { encryptPaas, renameInPaas, setPaas, unsetPaas } from './write';
 
+export { newPaasKey } from './generate';
+
 export const paasActions: SchemeActions = {
   id: 'paas',
   name: 'opr-paas',

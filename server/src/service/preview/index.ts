@@ -3,12 +3,16 @@ import type { Keys } from '../../keys';
 import { basename } from '../../paths';
 import { UserError } from '../../user-error';
 import type { Target, View } from '../action';
+import { previewBuiltSecrets } from '../flux/preview';
+import { previewPaas } from '../paas/preview';
+import { previewSealed } from '../sealed/unseal';
 import type { Workspace } from '../workspace';
-import type { PreviewedSecret } from './model';
-import { PREVIEWERS } from './previewers';
+import type { PreviewedSecret, Previewer } from './model';
 import { secretsAsYaml } from './print';
 
 export { remarksOn, secretsAsJson, secretsAsYaml } from './print';
+
+const PREVIEWERS: readonly Previewer[] = [previewSealed, previewPaas, previewBuiltSecrets];
 
 export async function previewSecrets(workspace: Workspace, path: string, keys: Keys): Promise<PreviewedSecret[]> {
   const document = workspace.document(path);

@@ -13,6 +13,11 @@ import { addSealedValue, renameSealed, sealClearValues, setSealed, unsetSealed }
 import { sealedEnvelopes, usesSealedSecrets } from './surroundings';
 import { decryptSealed, getSealed } from './unseal';
 
+export { newSealingKey } from './new-key';
+export type { SealOptions } from './options';
+export { reseal } from './reseal';
+export { definitionInTemplate } from './template-help';
+
 export const sealedActions: SchemeActions = {
   id: 'sealed',
   name: 'SealedSecret',
