@@ -82,7 +82,11 @@ export async function startSession(options: EditorOptions) {
   /** Throws the error again, with the path of a screenshot added if the window is still there. */
   async function failWithScreenshot(step: string, error: Error): Promise<never> {
     const path = await screenshot(`failed-${step}-${Date.now()}`, { timeout: 30_000 }).catch(() => undefined);
-    throw path ? new Error(`${error.message}\nScreenshot: ${path}`, { cause: error }) : error;
+    if (!path) throw error;
+    // A CI log outlives its screenshots.
+    const shown = page.locator('.notification-list-item, .monaco-dialog-box, .monaco-hover:visible, .tab, .statusbar');
+    const texts = await shown.allInnerTexts().catch(() => []);
+    throw new Error(`${error.message}\nOn screen: ${JSON.stringify(texts)}\nScreenshot: ${path}`, { cause: error });
   }
 
   return { page, folders, workspaceFolders, driverSocket, openWorkbench, screenshot, failWithScreenshot, kill, stop };

@@ -156,7 +156,12 @@ export function textActions(page: Page, evaluate: Evaluate) {
       });
     },
 
-    clickHoverLink: (label: Pattern) => hoverWidget.locator('a').filter({ hasText: label }).first().click(),
+    /** In one step: a hover moves when a lens arrives, and a press and a release that miss each other are no click. */
+    async clickHoverLink(label: Pattern) {
+      const link = hoverWidget.locator('a').filter({ hasText: label }).first();
+      const clickIfShown = (element: HTMLElement) => element.isConnected && (element.click(), true);
+      await waitFor(`the hover's link ${label}`, () => link.evaluate(clickIfShown));
+    },
 
     /** The titles of the code lenses in view, once one matches `until`. */
     codeLenses: (until: Pattern = '') =>
