@@ -21,6 +21,7 @@ const ON_USE = [
 /** The same for our own code, as [importer, imported]: a command sets up only the parts that it calls. */
 const OWN_ON_USE = [
   [/^(cli\/|service\/index)/, /^(service|rules)(\/|$)/],
+  [/^cli\/program/, /^cli\/commands\//],
   [/^(?!gotemplate)/, /^gotemplate$/],
 ];
 

@@ -4,12 +4,7 @@ import { describeBug, UserError } from '../user-error';
 import { EXIT, say } from './output';
 import { createProgram } from './program';
 
-// A closed pipe, as from `| head`, is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? process.exitCode : EXIT.failed),
-);
-
-createProgram()
+createProgram(process.argv[2])
   .parseAsync()
   .catch((error: unknown) => {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;

@@ -1,4 +1,7 @@
 import type { Plaintext } from '../keys';
+import { isTerminal, print } from './stdout';
+
+export { print };
 
 export const EXIT = { done: 0, problems: 1, failed: 2 } as const;
 
@@ -17,19 +20,15 @@ export function say(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-export function print(result: string | Uint8Array): void {
-  process.stdout.write(result);
-}
-
 /** Exact bytes, but for a final line break on a terminal. */
 export function printPlaintext(plaintext: Plaintext): void {
   print(plaintext.bytes());
-  if (process.stdout.isTTY && plaintext.bytes().at(-1) !== 0x0a) print('\n');
+  if (isTerminal() && plaintext.bytes().at(-1) !== 0x0a) print('\n');
 }
 
 const STYLES = { error: 31, warning: 33, information: 36, bold: 1, dim: 2 } as const;
 
 export function styled(style: keyof typeof STYLES, text: string): string {
-  const colour = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  const colour = isTerminal() && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return colour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }

@@ -23,34 +23,37 @@ import { reseal } from './commands/reseal';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
 import { allowOption } from './options';
+import { print } from './stdout';
 
-const COMMANDS = [
-  check,
-  decrypt,
-  get,
-  edit,
-  encrypt,
-  set,
-  unset,
-  rename,
-  repair,
-  reseal,
-  preview,
-  redact,
-  diff,
-  merge,
-  resolve,
-  rekey,
-  access,
-  init,
-  git,
-  keys,
-  explain,
-  completion,
-  lsp,
-];
+// Behind functions, so that the bundle loads a command's file only when that command is wanted.
+const COMMANDS: Readonly<Record<string, () => (program: Command) => void>> = {
+  check: () => check,
+  decrypt: () => decrypt,
+  get: () => get,
+  edit: () => edit,
+  encrypt: () => encrypt,
+  set: () => set,
+  unset: () => unset,
+  rename: () => rename,
+  repair: () => repair,
+  reseal: () => reseal,
+  preview: () => preview,
+  redact: () => redact,
+  diff: () => diff,
+  merge: () => merge,
+  resolve: () => resolve,
+  rekey: () => rekey,
+  access: () => access,
+  init: () => init,
+  git: () => git,
+  keys: () => keys,
+  explain: () => explain,
+  completion: () => completion,
+  lsp: () => lsp,
+};
 
-export function createProgram(): Command {
+/** Given the first argument, it defines only the command of that name, if that one needs no other. */
+export function createProgram(first = ''): Command {
   const program = new Command('keyloupe')
     .description(description)
     .version(version)
@@ -58,12 +61,14 @@ export function createProgram(): Command {
     .showHelpAfterError('Run it with --help for its usage.');
   // An unknown option may be a password that was meant for standard input.
   program.configureOutput({
+    writeOut: print,
     outputError: (text, write) =>
       write(
         text.replace(/(unknown option '--[\w-]+)=.*'/s, "$1'").replace(/(too many arguments.*?got \d+).*/s, '$1.\n'),
       ),
   });
-  for (const register of COMMANDS) register(program);
+  const isAlone = Object.hasOwn(COMMANDS, first) && first !== 'completion';
+  for (const [name, load] of Object.entries(COMMANDS)) if (!isAlone || name === first) load()(program);
   for (const command of program.commands) {
     const opensFiles = command.name() !== 'keys' && command.options.some(({ long }) => long === '--key');
     if (opensFiles) command.addOption(allowOption());
