@@ -6,8 +6,8 @@ interface Cache<Key, Value> {
 }
 
 export function remember<Key, Value>(cache: Cache<Key, Value>, key: Key, compute: () => Value): Value {
-  const value = cache.get(key) ?? compute();
-  cache.set(key, value);
+  let value = cache.get(key);
+  if (value === undefined) cache.set(key, (value = compute()));
   return value;
 }
 

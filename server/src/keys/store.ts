@@ -1,3 +1,4 @@
+import { remember } from '../collections';
 import type { Host } from '../host/host';
 import { UserError } from '../user-error';
 import { unwrapWithAge } from './age';
@@ -108,8 +109,7 @@ export function identitiesFor(group: readonly WrappedKey[], keys: readonly Priva
   const wantsRsa = group.some(({ id }) => id.startsWith('ssh-rsa '));
   return keys.flatMap((key) => {
     if (key.type === 'age') return key;
-    if (wantsRsa && !sshForms.has(key)) sshForms.set(key, sshAgeKey(key.key));
-    return sshForms.get(key) ?? [];
+    return wantsRsa ? remember(sshForms, key, () => sshAgeKey(key.key)) : [];
   });
 }
 

@@ -36,7 +36,8 @@ export class KeyWatch {
   private reportSoon(): void {
     this.wanted = this.pause !== undefined;
     if (this.wanted) return;
-    void this.report();
+    // After the answer has gone out.
+    setImmediate(() => void this.report());
     this.pause = setTimeout(() => {
       this.pause = undefined;
       if (this.wanted) this.reportSoon();

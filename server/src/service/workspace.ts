@@ -1,3 +1,4 @@
+import { remember } from '../collections';
 import { type Document, positionsIn } from '../document';
 import { decodeText, type Encoding } from '../encoding';
 import type { Host } from '../host/host';
@@ -50,11 +51,8 @@ export class Workspace {
   }
 
   repositoryAt(folder: string): Repository {
-    const root = this.roots.get(folder) ?? this.findRoot(folder);
-    this.roots.set(folder, root);
-    const repository = this.repositories.get(root) ?? new Repository(root, this.host);
-    this.repositories.set(root, repository);
-    return repository;
+    const root = remember(this.roots, folder, () => this.findRoot(folder));
+    return remember(this.repositories, root, () => new Repository(root, this.host));
   }
 
   /** Sets an open buffer's text, or with none goes back to the disk. */

@@ -14,11 +14,28 @@ const USUAL_FORM =
 const IV_BYTES = 32;
 const TAG_BYTES = 16;
 
-export interface Ciphertext {
-  readonly data: Buffer;
-  readonly iv: Buffer;
-  readonly tag: Buffer;
-  readonly type: ValueType;
+/** Its parts are decoded when they are read, since a check with no key reads few of them. */
+export class Ciphertext {
+  constructor(
+    private readonly parts: readonly string[],
+    readonly type: ValueType,
+  ) {}
+
+  get data(): Buffer {
+    return this.decode(1);
+  }
+
+  get iv(): Buffer {
+    return this.decode(2);
+  }
+
+  get tag(): Buffer {
+    return this.decode(3);
+  }
+
+  private decode(group: number): Buffer {
+    return Buffer.from(this.parts[group] ?? '', 'base64');
+  }
 }
 
 /** True for a broken one too. Other tools write `ENC[PKCS7,…]`, which is not ours. */
@@ -28,15 +45,12 @@ export function looksEncrypted(text: string): boolean {
 
 export function parseCiphertext(text: string): Ciphertext | undefined {
   const usual = USUAL_FORM.exec(text);
-  if (usual?.[1] && usual[1].length % 4 === 0) {
-    const part = (group: number): Buffer => Buffer.from(usual[group] ?? '', 'base64');
-    return { data: part(1), iv: part(2), tag: part(3), type: 'str' };
-  }
+  if (usual?.[1] && usual[1].length % 4 === 0) return new Ciphertext(usual, 'str');
   const match = FORM.exec(text);
   if (!match) return undefined;
   const [data, iv, tag] = match.slice(1, 4).map(decodeBase64);
   const type = VALUE_TYPES.find((known) => known === match[4]);
-  return data && iv?.length && tag?.length === TAG_BYTES && type ? { data, iv, tag, type } : undefined;
+  return data && iv?.length && tag?.length === TAG_BYTES && type ? new Ciphertext(match, type) : undefined;
 }
 
 /** What a value is bound to: the keys on its path. List indexes and document numbers are left out. */

@@ -1,5 +1,6 @@
 // Which collection each comment belongs to. sops encrypts a comment under that collection's path, and its comment
 // selectors act on the member that follows.
+import { remember } from '../../collections';
 import {
   columnOf,
   type Comment,
@@ -55,9 +56,8 @@ export function placeComments(document: Document): Map<Collection, PlacedComment
         ? placeInIni(document.text, comment, previous, next)
         : placeByIndentation(document.text, comment, runEnds[at] ?? 0, previous, next);
     if (!place) continue;
-    const list = placed.get(place.collection) ?? [];
-    list.push({ comment, before: place.before, neighbours: [previous?.path ?? [], next?.path ?? []] });
-    placed.set(place.collection, list);
+    const neighbours = [previous?.path ?? [], next?.path ?? []];
+    remember(placed, place.collection, () => []).push({ comment, before: place.before, neighbours });
   }
   return placed;
 }

@@ -1,4 +1,5 @@
 // `.sops.yaml`: which keys and selector a new file gets. An encrypted file is governed by its own metadata instead.
+import { remember } from '../../collections';
 import {
   type Document,
   itemsOf,
@@ -52,12 +53,10 @@ const GROUP_KEY_FIELDS = { ...RULE_KEY_FIELDS, hc_vault: 'hc_vault' } as const;
 const configs = new WeakMap<Document, SopsConfig>();
 
 export function readSopsConfig(document: Document): SopsConfig {
-  let config = configs.get(document);
-  if (!config) {
-    config = { document, rules: itemsOf(nodeAt(document.roots[0], 'creation_rules')).map(readRule) };
-    configs.set(document, config);
-  }
-  return config;
+  return remember(configs, document, () => ({
+    document,
+    rules: itemsOf(nodeAt(document.roots[0], 'creation_rules')).map(readRule),
+  }));
 }
 
 /**

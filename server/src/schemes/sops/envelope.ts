@@ -1,3 +1,4 @@
+import { remember } from '../../collections';
 import type { Document } from '../../document';
 import type { Envelope, Failure, ProtectedValue, Revealed } from '../scheme';
 import { type SopsFile, sopsFilesIn } from './file';
@@ -14,9 +15,7 @@ const DAMAGED: Failure = {
 const envelopes = new WeakMap<Document, Envelope[]>();
 
 export function sopsEnvelopes(document: Document): Envelope[] {
-  let found = envelopes.get(document);
-  if (!found) envelopes.set(document, (found = sopsFilesIn(document).map(toEnvelope)));
-  return found;
+  return remember(envelopes, document, () => sopsFilesIn(document).map(toEnvelope));
 }
 
 function protectedLeaves(file: SopsFile): Map<ProtectedValue, SopsLeaf> {

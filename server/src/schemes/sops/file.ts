@@ -1,3 +1,4 @@
+import { groupBy, remember } from '../../collections';
 import { type Document, textAt } from '../../document';
 import { IDENTITY_FIELDS, isManifest } from '../manifest';
 import { type Block, blockOf, type Metadata, readMetadata } from './metadata';
@@ -19,20 +20,15 @@ const files = new WeakMap<Document, readonly SopsFile[]>();
 
 /** Empty for a file that SOPS has not encrypted; more than one when separately encrypted files were joined. */
 export function sopsFilesIn(document: Document): readonly SopsFile[] {
-  let found = files.get(document);
-  if (!found) files.set(document, (found = read(document)));
-  return found;
+  return remember(files, document, () => read(document));
 }
 
 function read(document: Document): SopsFile[] {
   const all = [...document.roots.keys()];
-  const byMac = new Map<string | undefined, [Block, ...Block[]]>();
-  for (const block of all.flatMap((root) => blockOf(document, root) ?? [])) {
-    const mac = textAt(block.tree, 'mac');
-    const group = byMac.get(mac);
-    if (group) group.push(block);
-    else byMac.set(mac, [block]);
-  }
+  const byMac = groupBy(
+    all.flatMap((root) => blockOf(document, root) ?? []),
+    ({ tree }) => textAt(tree, 'mac'),
+  );
   return [...byMac.values()].map((blocks) => {
     const joined = byMac.size > 1 || blocks[0].root > 0;
     const roots = joined ? blocks.map(({ root }) => root) : all;

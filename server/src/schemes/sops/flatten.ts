@@ -1,4 +1,5 @@
 // dotenv and INI have no nesting, so sops spells metadata paths out: `age__list_0__map_enc`.
+import { groupBy } from '../../collections';
 import { type Content, type Entry, isList, isMap, type Node, type Span } from '../../document';
 
 interface Flat {
@@ -18,13 +19,9 @@ export function unflatten(entries: readonly Entry[], prefix: string, span: Span)
 function build(flats: readonly Flat[], depth: number, span: Span): Node {
   const leaf = flats.findLast(({ steps }) => steps.length === depth)?.entry.value;
   if (leaf?.kind === 'scalar') return { ...leaf, value: leaf.value.replaceAll('\\n', '\n') };
-  const groups = new Map<string, Flat[]>();
-  for (const flat of flats) {
-    const step = flat.steps[depth] ?? '';
-    (groups.get(step) ?? groups.set(step, []).get(step))?.push(flat);
-  }
+  const groups = groupBy(flats, ({ steps }) => steps[depth] ?? '');
   const children = [...groups].map(([step, group]) => {
-    const { key } = (group[0] as Flat).entry;
+    const { key } = group[0].entry;
     return { key: { ...key, value: step.replace(/^(map|list)_/, '') }, value: build(group, depth + 1, key.span) };
   });
   if (!flats[0]?.steps[depth]?.startsWith('list_')) return { kind: 'map', span, flow: false, entries: children };

@@ -1,3 +1,4 @@
+import { remember } from '../../collections';
 import type { Attempt, Keys, Plaintext } from '../../keys';
 import { bindingOf, decryptValue } from './ciphertext';
 import { unwrapDataKey } from './data-key';
@@ -28,27 +29,36 @@ export async function openFile(file: SopsFile, keys: Keys): Promise<Opening> {
   return unwrapped.key ? { open: openWith(file, unwrapped.key) } : { attempts: unwrapped.attempts };
 }
 
-export function openWith(file: SopsFile, key: Plaintext): OpenFile {
-  const cache = opened.get(key) ?? new WeakMap<SopsFile, OpenFile>();
-  const open = cache.get(file) ?? decryptAll(file, key);
-  opened.set(key, cache.set(file, open));
-  return open;
+/** `earlier` is another version under the same key: a ciphertext that has stayed in its place is not decrypted again. */
+export function openWith(file: SopsFile, key: Plaintext, earlier?: OpenFile): OpenFile {
+  const cache = remember(opened, key, () => new WeakMap<SopsFile, OpenFile>());
+  return remember(cache, file, () => decryptAll(file, key, earlier?.key === key ? earlier : undefined));
 }
 
-function decryptAll(file: SopsFile, key: Plaintext): OpenFile {
+function decryptAll(file: SopsFile, key: Plaintext, earlier: OpenFile | undefined): OpenFile {
   const values = new Map<SopsLeaf, SopsValue>();
   const damaged: SopsLeaf[] = [];
-  for (const leaf of file.leaves) {
-    const isCiphertext = leaf.selected && (leaf.state === 'encrypted' || leaf.state === 'malformed');
-    const value = isCiphertext
-      ? leaf.ciphertext && decryptValue(leaf.ciphertext, key, bindingOf(leaf.path))
+  file.leaves.forEach((leaf, index) => {
+    const twin = earlier?.file.leaves[index];
+    const known = twin && holdsSameCiphertext(twin, leaf) ? earlier.values.get(twin) : undefined;
+    const value = holdsCiphertext(leaf)
+      ? (known ?? (leaf.ciphertext && decryptValue(leaf.ciphertext, key, bindingOf(leaf.path))))
       : clearValue(leaf.scalar, file.document.format);
     if (value) values.set(leaf, value);
-    else if (isCiphertext) damaged.push(leaf);
-  }
+    else if (holdsCiphertext(leaf)) damaged.push(leaf);
+  });
   const intact =
     damaged.length === 0 && macMatches(file, key, (leaf) => (isPending(leaf) ? undefined : values.get(leaf)));
   return { file, key, values, damaged, intact };
+}
+
+function holdsCiphertext({ selected, state }: SopsLeaf): boolean {
+  return selected && (state === 'encrypted' || state === 'malformed');
+}
+
+function holdsSameCiphertext(one: SopsLeaf, other: SopsLeaf): boolean {
+  const sameText = holdsCiphertext(one) && one.scalar.value === other.scalar.value;
+  return sameText && bindingOf(one.path) === bindingOf(other.path);
 }
 
 /** Undefined for a comment that is clear or does not open; sops only warns about those. */

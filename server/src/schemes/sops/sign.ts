@@ -176,7 +176,7 @@ function verify(result: Document, key: Plaintext, draft: SopsFile, expected: Rea
   const file = soleFile(result);
   const [problem] = file.metadata.problems;
   if (problem) throw new UserError('malformed', 'sops could not open the result.', problem.message);
-  const { values, intact } = openWith(file, key);
+  const { values, intact } = openWith(file, key, openWith(draft, key));
   const matches = (leaf: SopsLeaf, index: number): boolean => {
     const [value, original] = [values.get(leaf), draft.leaves[index]];
     const wanted = original && expected.get(original);
