@@ -2,7 +2,6 @@
 import { type Diagnostic, DiagnosticSeverity, type WorkDoneProgressServerReporter } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { isInside } from '../paths';
-import { paasCatalogOf } from '../repository/paas';
 import { breathe, SLICE_MS } from '../repository/steps';
 import type { Finding } from '../rules';
 import { type Checked, checkFile, filesToCheck } from '../service';
@@ -156,8 +155,7 @@ export class Diagnostics {
     // A folder that appears or goes is reported as one path.
     const created = repository.files.kindOf(path) === 'directory' ? repository.candidates(path) : [];
     const shown = [...this.published.keys()].filter((file) => isInside(path, file));
-    const family = paasCatalogOf(repository).takeAffected(path);
-    for (const file of [...repository.affectedBy(path), ...family, ...created, ...shown]) {
+    for (const file of [...repository.affectedBy(path), ...created, ...shown]) {
       if (open.has(file)) this.urgent.add(file);
       else if (this.published.has(file) || (this.inFolders(file) && repository.files.paths().has(file)))
         this.background.add(file);

@@ -8,6 +8,7 @@ import { Files } from './files';
 import { Head } from './git';
 import type { Graph } from './graph';
 import { LiveGraph } from './live-graph';
+import { PaasCatalog } from './paas/catalog';
 import { emptyProjectConfig, PROJECT_CONFIG_NAME, type ProjectConfig, readProjectConfig } from './project-config';
 import { isConfigFile, isRelevant, mayHoldSecrets, mayNeedGraph } from './relevance';
 import { SchemaSources } from './schema-sources';
@@ -18,6 +19,7 @@ export class Repository {
   readonly files: Files;
   readonly head: Head;
   readonly schemas: SchemaSources;
+  readonly paases: PaasCatalog;
   private readonly live: LiveGraph;
   private readonly nearest = new Map<string, Document | undefined>();
   private readonly projectConfigs = new WeakMap<Document, ProjectConfig>();
@@ -31,6 +33,7 @@ export class Repository {
     const isIgnored = (path: string): boolean => this.config(path).isIgnored(path);
     this.live = new LiveGraph(this.files, isIgnored);
     this.schemas = new SchemaSources(this.files, isIgnored);
+    this.paases = new PaasCatalog(this.files, isIgnored);
   }
 
   /**
@@ -49,7 +52,9 @@ export class Repository {
   /** The same for the graph, if questions about the file are likely to need it. It stops early once `isWanted` fails. */
   async prepareFor(path: string, isWanted = (): boolean => true): Promise<void> {
     const text = this.documentToCheck(path)?.text;
-    if (text !== undefined && mayNeedGraph(path, text)) await inSlices(() => isWanted() && this.live.advance());
+    if (text === undefined || !mayNeedGraph(path, text)) return;
+    await inSlices(() => isWanted() && this.live.advance());
+    await this.paases.prepareFor(text, isWanted);
   }
 
   /** The same for `affectedBy`. */
@@ -62,6 +67,7 @@ export class Repository {
     this.files.setBuffer(path, content);
     this.live.touch(path);
     this.schemas.touch(path);
+    this.paases.touch(path);
     if (isConfigFile(path)) this.nearest.clear();
   }
 
@@ -69,6 +75,7 @@ export class Repository {
     this.files.changedOnDisk(path);
     if (isInside(this.root, path) || isConfigFile(path)) this.live.touch(path);
     this.schemas.touch(path);
+    this.paases.touch(path);
     this.nearest.clear();
   }
 
@@ -82,7 +89,8 @@ export class Repository {
     if (this.schemas.takeChange()) return [path, ...this.candidates(this.root)];
     const configured = isConfigFile(path) ? this.candidates(dirname(path)) : [];
     const needsGraph = this.live.exists || (!isConfigFile(path) && this.documentToCheck(path) !== undefined);
-    return [...new Set([path, ...configured, ...(needsGraph ? this.live.takeAffected(path) : [])])];
+    const family = this.paases.takeAffected(path);
+    return [...new Set([path, ...configured, ...family, ...(needsGraph ? this.live.takeAffected(path) : [])])];
   }
 
   /** The parsed file, unless it is ignored, is a template, or has nothing that a rule looks at. */

@@ -6,7 +6,6 @@ import { type KeyOptions, Keyring } from '../keys';
 import { ancestors, basename, dirname, isInside, resolve } from '../paths';
 import { DEFAULT_SETTINGS, type Settings } from '../protocol';
 import { Repository } from '../repository';
-import { paasCatalogOf } from '../repository/paas';
 import { UserError } from '../user-error';
 
 export interface WorkspaceOptions {
@@ -58,7 +57,6 @@ export class Workspace {
   /** Sets an open buffer's text, or with none goes back to the disk. */
   update(path: string, text: string | undefined): void {
     const repository = this.repositoryOf(path);
-    paasCatalogOf(repository).touch(path);
     if (text === undefined) {
       this.buffers.delete(path);
       repository.update(path, undefined);
@@ -76,15 +74,11 @@ export class Workspace {
   /** Gives a path content that is in no file, as from standard input. */
   provide(path: string, bytes: Uint8Array): void {
     this.repositoryOf(path).update(path, decodeText(bytes));
-    paasCatalogOf(this.repositoryOf(path)).touch(path);
   }
 
   changedOnDisk(path: string): void {
     if (basename(path) === '.git') this.roots.clear();
-    for (const repository of this.repositories.values()) {
-      repository.changedOnDisk(path);
-      paasCatalogOf(repository).touch(path);
-    }
+    for (const repository of this.repositories.values()) repository.changedOnDisk(path);
     const buffer = this.buffers.get(path);
     const text = buffer?.repository.files.read(path)?.text;
     if (buffer && buffer.encoding !== this.savedEncoding(path)) {

@@ -1,5 +1,4 @@
 import { expect, it, vi } from 'vitest';
-import { paasCatalogOf } from '../../../server/src/repository/paas';
 import { author, cipher, paas, paasNs, secrets } from '../../support/paas';
 
 const member = paasNs(secrets(cipher('x')));
@@ -31,7 +30,7 @@ it('names the PaasNS files to check again, under the old name too', async () => 
   const repo = author({ 'ns.yaml': member, 'paas.yaml': owner, 'other.yaml': paasNs('  groups: []\n', 'team-b-dev') });
   await rules(repo);
   repo.type('paas.yaml', owner.replace('my-paas', 'shop'));
-  const affected = paasCatalogOf(repo.workspace.repositoryAt('/repo')).takeAffected('/repo/paas.yaml');
+  const affected = repo.workspace.repositoryAt('/repo').affectedBy('/repo/paas.yaml');
   expect(affected.sort()).toEqual(['/repo/ns.yaml', '/repo/paas.yaml']);
 });
 
@@ -49,4 +48,13 @@ it('reads the rest of the repository once, however many files are checked or edi
     expect(await rules(repo, name)).toEqual(['paas-secret-overridden']);
   }
   expect(read.mock.calls.flat().filter((path) => /(map|paas)\.yaml/.test(path))).toEqual([]);
+});
+
+it('is read ahead in steps for a Paas, so that its check parses no other file', async () => {
+  const repo = author({ 'ns.yaml': member, 'paas.yaml': owner });
+  const repository = repo.workspace.repositoryAt('/repo');
+  await repository.prepareFor('/repo/ns.yaml');
+  const parse = vi.spyOn(repository.files, 'document');
+  expect(repository.paases.under('my-paas', 'Paas')).toHaveLength(1);
+  expect(parse).not.toHaveBeenCalled();
 });

@@ -1,16 +1,10 @@
+import { remember } from '../../collections';
 import { formatOfName } from '../../document';
 import { basename, isInside } from '../../paths';
 import { PAAS_GROUP, type PaasObject, paasObjectsIn } from '../../schemes/paas';
+import type { Files } from '../files';
 import { PROJECT_CONFIG_NAME } from '../project-config';
-import type { Repository } from '../repository';
-
-const catalogs = new WeakMap<Repository, PaasCatalog>();
-
-export function paasCatalogOf(repository: Repository): PaasCatalog {
-  let catalog = catalogs.get(repository);
-  if (!catalog) catalogs.set(repository, (catalog = new PaasCatalog(repository)));
-  return catalog;
-}
+import { finish, inSlices, type Steps } from '../steps';
 
 /** `a-b-c` gives `a-b` and `a`: a Paas's namespaces are named `PAAS-…`. */
 export function prefixesOf(namespace = ''): string[] {
@@ -24,7 +18,7 @@ function namesIn({ kind, name, namespace, statedOwner }: PaasObject): string[] {
 }
 
 /** Reads the manifests when first asked, parses only those that name the API group, and then only what changes. */
-class PaasCatalog {
+export class PaasCatalog {
   private readonly byFile = new Map<string, readonly PaasObject[]>();
   private readonly byName = new Map<string, Set<PaasObject>>();
   private readonly stale = new Set<string>();
@@ -32,10 +26,14 @@ class PaasCatalog {
   private readonly formerNames = new Map<string, Set<string>>();
   private listing: ReadonlySet<string> | undefined;
 
-  constructor(private readonly repository: Repository) {}
+  constructor(
+    private readonly files: Files,
+    private readonly isIgnored: (path: string) => boolean,
+  ) {}
 
   /** Something at or below `path` may differ now. */
   touch(path: string): void {
+    if (!this.listing) return;
     this.stale.add(path);
     const everything = basename(path) === PROJECT_CONFIG_NAME;
     if (!everything && this.byFile.has(path)) return;
@@ -68,32 +66,44 @@ class PaasCatalog {
     return [...new Set(related.map(({ document }) => document.path))];
   }
 
+  /** Does in slices what the first question about a Paas in this text would do at once. */
+  async prepareFor(text: string, isWanted: () => boolean): Promise<void> {
+    if (!text.includes(PAAS_GROUP)) return;
+    const steps = this.reading();
+    await inSlices(() => isWanted() && !steps.next().done);
+  }
+
   private refresh(): void {
-    const listing = this.repository.files.paths();
+    finish(this.reading());
+  }
+
+  private *reading(): Steps {
+    const listing = this.files.paths();
     if (listing !== this.listing) {
       for (const path of listing) if (!this.listing?.has(path)) this.stale.add(path);
       for (const path of this.listing ?? []) if (!listing.has(path)) this.stale.add(path);
       this.listing = listing;
     }
-    for (const path of this.stale) if (/^(yaml|json)$/.test(formatOfName(path))) this.read(path);
-    this.stale.clear();
+    for (const path of this.stale) {
+      this.stale.delete(path);
+      if (/^(yaml|json)$/.test(formatOfName(path))) this.read(path);
+      yield;
+    }
   }
 
   private read(path: string): void {
     for (const object of this.byFile.get(path) ?? []) {
       for (const name of namesIn(object)) {
-        this.formerNames.set(path, (this.formerNames.get(path) ?? new Set<string>()).add(name));
+        remember(this.formerNames, path, () => new Set<string>()).add(name);
         const named = this.byName.get(name);
         if (named?.delete(object) && named.size === 0) this.byName.delete(name);
       }
     }
-    const document = this.repository.files.document(path, (text) => text.includes(PAAS_GROUP));
-    const objects = document && !this.repository.config(path).isIgnored(path) ? paasObjectsIn(document) : [];
+    const document = this.files.document(path, (text) => text.includes(PAAS_GROUP));
+    const objects = document && !this.isIgnored(path) ? paasObjectsIn(document) : [];
     this.byFile.set(path, objects);
     for (const object of objects) {
-      for (const name of namesIn(object)) {
-        this.byName.set(name, (this.byName.get(name) ?? new Set<PaasObject>()).add(object));
-      }
+      for (const name of namesIn(object)) remember(this.byName, name, () => new Set<PaasObject>()).add(object);
     }
   }
 }

@@ -3,7 +3,6 @@ import { type Document, textAt } from '../../document';
 import { ancestors, isInside } from '../../paths';
 import { type Family, type Operator, operatorOf, type PaasObject, paasObjectsIn } from '../../schemes/paas';
 import type { Repository } from '../repository';
-import { paasCatalogOf } from './catalog';
 import { bindingOf, paasesNamed } from './names';
 
 export function operatorFor(repository: Repository, path: string): Operator {
@@ -35,8 +34,8 @@ export function membersOf(repository: Repository, paas: PaasObject, name: string
 }
 
 /** Those whose namespace or `spec.paas` allows for a Paas called `name`, and all in the Paas's own file. */
-export function candidateMembers(repository: Repository, { document }: PaasObject, name: string): PaasObject[] {
-  const elsewhere = paasCatalogOf(repository).under(name, 'PaasNS');
+function candidateMembers(repository: Repository, { document }: PaasObject, name: string): PaasObject[] {
+  const elsewhere = repository.paases.under(name, 'PaasNS');
   return [
     ...paasObjectsIn(document).filter(({ kind }) => kind === 'PaasNS'),
     ...elsewhere.filter((member) => member.document.path !== document.path),

@@ -1,4 +1,3 @@
 // The Paas and PaasNS objects of a whole repository: who owns whom, and the name that each value is bound to.
-export { paasCatalogOf } from './catalog';
 export * from './family';
 export * from './names';

@@ -1,7 +1,7 @@
 // The Paas name that the operator decrypts an object's values with.
 import { type Names, type PaasObject, paasObjectsIn } from '../../schemes/paas';
 import type { Repository } from '../repository';
-import { paasCatalogOf, prefixesOf } from './catalog';
+import { prefixesOf } from './catalog';
 
 export interface Binding extends Names {
   /** The one name to encrypt for. None when the user has to say. */
@@ -76,7 +76,7 @@ function bindMember(
 
 /** Those in the repository, with the file of `near` as `near` has it. */
 export function paasesNamed(repository: Repository, name: string, { document }: PaasObject): PaasObject[] {
-  const elsewhere = paasCatalogOf(repository).under(name, 'Paas');
+  const elsewhere = repository.paases.under(name, 'Paas');
   return [
     ...paasObjectsIn(document).filter((object) => object.kind === 'Paas' && object.name === name),
     ...elsewhere.filter((object) => object.document.path !== document.path),
@@ -87,5 +87,5 @@ export function paasesNamed(repository: Repository, name: string, { document }: 
 export function namesAround(repository: Repository, objects: readonly PaasObject[]): string[] {
   const own = objects.flatMap(({ name, namespace, statedOwner }) => [name, namespace, statedOwner]);
   const prefixes = objects.flatMap(({ name, namespace }) => [...prefixesOf(name), ...prefixesOf(namespace)]);
-  return [...own.filter((name) => name !== undefined), ...prefixes, ...paasCatalogOf(repository).names(), ''];
+  return [...own.filter((name) => name !== undefined), ...prefixes, ...repository.paases.names(), ''];
 }
