@@ -3,7 +3,7 @@
 import { relative, resolve, sep } from 'node:path';
 
 /** Our code loads these with `import()` or `require()`, when it needs them. */
-const ON_IMPORT = ['node-forge', 'sshpk', 'yaml', 'jsonc-parser', 'bcrypt-pbkdf'];
+const ON_IMPORT = ['node-forge', 'yaml', 'jsonc-parser', 'bcrypt-pbkdf'];
 
 /** These are imported at the top of some file, often a library's, so loading waits for the first use of an export. */
 const ON_USE = [

@@ -6,5 +6,6 @@ export { parseKeys } from './parse';
 export { Plaintext } from './plaintext';
 export { rsaFingerprint } from './rsa';
 export { defaultAgeKeyFile, expandPath, type KeyOptions } from './sources';
+export { describeSshKey } from './ssh-description';
 export type { Route } from './routes';
 export type { SearchedPlace } from './store';

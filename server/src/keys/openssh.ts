@@ -23,12 +23,37 @@ function unlessDamaged(read: () => ParsedKeys): ParsedKeys {
   }
 }
 
-function readContainer(bytes: Buffer): ParsedKeys {
-  if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC) return DAMAGED;
+/** What anyone can read of a key of any type. Undefined when the text holds none, or it is damaged. */
+export function openSshOutside(text: string): { publicKey: Buffer; isLocked: boolean } | undefined {
+  try {
+    const container = splitContainer(Buffer.from(ARMOR.exec(text)?.[1] ?? '', 'base64'));
+    return container && { publicKey: container.publicKey, isLocked: container.cipher !== 'none' };
+  } catch {
+    return undefined;
+  }
+}
+
+interface Container {
+  readonly cipher: string;
+  readonly kdf: string;
+  readonly kdfOptions: Buffer;
+  readonly publicKey: Buffer;
+  readonly secret: Buffer;
+}
+
+function splitContainer(bytes: Buffer): Container | undefined {
+  if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC) return undefined;
   const reader = new WireReader(bytes, MAGIC.length);
   const [cipher, kdf, kdfOptions, count] = [reader.text(), reader.text(), reader.bytes(), reader.number()];
-  const [id, secret] = [sshKeyLine(reader.bytes()), reader.bytes()];
-  if (count !== 1 || secret.length < 8) return DAMAGED;
+  const [publicKey, secret] = [reader.bytes(), reader.bytes()];
+  return count === 1 && secret.length >= 8 ? { cipher, kdf, kdfOptions, publicKey, secret } : undefined;
+}
+
+function readContainer(bytes: Buffer): ParsedKeys {
+  const container = splitContainer(bytes);
+  if (!container) return DAMAGED;
+  const { cipher, kdf, kdfOptions, publicKey, secret } = container;
+  const id = sshKeyLine(publicKey);
   if (!/^ssh-(ed25519|rsa) /.test(id))
     return unusable('It holds an SSH key that age cannot use: only Ed25519 and RSA work.');
   if (cipher === 'none') return readSecret(secret);

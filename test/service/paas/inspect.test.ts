@@ -37,8 +37,11 @@ describe('the hover', () => {
     ['RSA, 2048', ['-t', 'rsa', '-b', '2048']],
     ['RSA, 2048', ['-t', 'rsa', '-b', '2048', '-m', 'PEM']],
     ['ECDSA, 256', ['-t', 'ecdsa', '-m', 'PKCS8']],
+    ['ECDSA, 521', ['-t', 'ecdsa', '-b', '521', '-m', 'PEM']],
+    ['ED25519, 256', ['-N', 'passphrase']],
   ])("gives ssh-keygen's fingerprint for %s %j", async (type, flags) => {
-    const { text, fingerprint } = sshKey(...flags);
+    const { text, publicText, fingerprint } = sshKey(...flags);
+    expect((await hoverOn(publicText)).facts).toContain(`SSH public key: ${type} bits, ${fingerprint}`);
     expect((await hoverOn(text)).facts).toContain(`SSH private key: ${type} bits, ${fingerprint}`);
   });
 
@@ -69,6 +72,8 @@ it.each([
   ['with a passphrase', () => sshKey('-t', 'ecdsa', '-m', 'PEM', '-N', 'passphrase').text],
   ['with a passphrase', () => sshKey('-t', 'ecdsa', '-m', 'PKCS8', '-N', 'passphrase').text],
   ['lost its line breaks', () => sshKey().text.replaceAll('\n', ' ')],
+  ['lost its end', () => sshKey().text.slice(0, 252)],
+  ['PuTTY', () => 'PuTTY-User-Key-File-3: ssh-ed25519\nEncryption: none\n'],
   ['in base64', () => Buffer.from(sshKey().text).toString('base64')],
 ])('says that Argo CD cannot use a text that is %s', async (words, make) => {
   const repo = administrator({ 'a.yaml': paas('  quota: {}\n') });

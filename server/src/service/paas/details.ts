@@ -16,17 +16,17 @@ import type { Details } from '../scheme-actions';
 import type { Workspace } from '../workspace';
 import { objectAt } from './open';
 
-export async function paasDetails(
+export function paasDetails(
   workspace: Workspace,
   document: Document,
   value: ProtectedValue,
   revealed: Revealed,
-): Promise<Details> {
+): Details {
   const opened: Opened = revealed;
   const object = objectAt(document, value.root);
   const facts = destinations(workspace, object, value as PaasSecret, opened.failure ? undefined : opened.paas);
   if (!opened.failure) {
-    const { summary, problem } = await inspectSshKey(opened.plaintext);
+    const { summary, problem } = inspectSshKey(opened.plaintext);
     const concealed = opened.plaintext.bytes().includes('PRIVATE KEY');
     return { facts: [summary, problem, ...facts].filter((fact) => fact !== undefined), concealed };
   }

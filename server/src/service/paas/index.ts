@@ -16,7 +16,7 @@ export const paasActions: SchemeActions = {
   // A Paas is an envelope even with no secret in it, so only a flag makes a claim on any other file.
   claim: (_workspace, _document, { paasKey, paasUrl }) => ((paasKey ?? paasUrl) ? 'asked' : undefined),
   resolveKey: resolvePaasKey,
-  details: paasDetails,
+  details: (...args) => Promise.resolve(paasDetails(...args)),
   lenses: paasLenses,
   decrypt: decryptPaas,
   get: getPaas,

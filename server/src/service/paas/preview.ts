@@ -36,7 +36,7 @@ export const previewPaas: Previewer = async (workspace, document, keys) => {
     for (const namespace of namespacesOf(family, operator)) {
       if (object.kind === 'PaasNS' && namespace.origin.object !== object) continue;
       for (const delivery of namespace.deliveries) {
-        const content = await contentOf(workspace, delivery, privateKeys);
+        const content = contentOf(workspace, delivery, privateKeys);
         secrets.push({
           name: operator.secretName(delivery.secret.url),
           namespace: namespace.name,
@@ -56,11 +56,11 @@ function provenOwner(workspace: Workspace, object: PaasObject, keys: readonly Ke
   return opened.map((one) => (one.failure ? undefined : one.paas)).find(Boolean);
 }
 
-async function contentOf(
+function contentOf(
   workspace: Workspace,
   { object, secret }: Delivery,
   keys: readonly KeyObject[],
-): Promise<Pick<PreviewedSecret, 'values' | 'notes' | 'failures'>> {
+): Pick<PreviewedSecret, 'values' | 'notes' | 'failures'> {
   const values = (key = encryptedPlaceholder(secret.url)): Map<string, Plaintext> =>
     new Map([
       ['type', new Plaintext('git')],
@@ -75,7 +75,7 @@ async function contentOf(
   if (secret.state === 'clear') return failed('It is not encrypted.');
   const { plaintext, failure } = opener(workspace, object, keys)(secret);
   if (plaintext) {
-    const { problem } = await inspectSshKey(plaintext);
+    const { problem } = inspectSshKey(plaintext);
     return { values: values(plaintext), notes: problem ? [problem] : [] };
   }
   if (failure.kind === 'damaged') return failed(explain(workspace, object, failure));

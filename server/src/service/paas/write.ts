@@ -133,7 +133,7 @@ async function writeValues(
     const encryptor = await encryptorFor(workspace, object, options);
     encryptor.notes.forEach((note) => notes.add(note));
     for (const { address, plaintext } of values.filter((value) => value.object === object)) {
-      const { problem } = await inspectSshKey(plaintext);
+      const { problem } = inspectSshKey(plaintext);
       if (problem) notes.add(`${formatPath(address.path)}: ${problem}`);
       const ciphertext = await encryptor.encrypt(plaintext).catch((error: unknown) => {
         throw problem && error instanceof UserError
