@@ -24,6 +24,7 @@ it('generates a pair, rekeys past a bad value, renames and previews', { timeout:
 
   const rekeyed = run('rekey --paas-key new.key.pub --key old.pem --yes');
   expect([rekeyed.status, rekeyed.stdout + rekeyed.stderr]).toEqual([1, expect.stringContaining('stray')]);
+  expect(rekeyed.stderr).toMatch(/^Rekeyed 1 file\. Rekeyed only part of 1 file\.$/m);
   expect(openedIn(`${read('paas.yaml')}---\n${read('ns.yaml')}`, 'my-paas', fresh)).toEqual(['one', undefined, 'two']);
   expect(read('paas.yaml')).toContain('# kept');
 

@@ -38,9 +38,12 @@ export function describeResult(
 }
 
 export function summariseResult({ written, leftovers, skipped }: RekeyResult): string {
+  const left = new Set(leftovers.map(({ path }) => path));
+  const partly = written.filter((path) => left.has(path)).length;
   const sentences = [
-    written.length > 0 && `Rekeyed ${countOf(written.length, 'file')}.`,
-    leftovers.length > 0 && `${countOf(leftovers.length, 'file')} could not be rekeyed.`,
+    written.length > partly && `Rekeyed ${countOf(written.length - partly, 'file')}.`,
+    partly > 0 && `Rekeyed only part of ${countOf(partly, 'file')}.`,
+    left.size > partly && `${countOf(left.size - partly, 'file')} could not be rekeyed.`,
     skipped.length > 0 && `Cancelled with ${countOf(skipped.length, 'file')} to go; run it again to finish.`,
   ];
   return sentences.filter(Boolean).join(' ') || 'Nothing to rekey.';
