@@ -20,7 +20,7 @@ import {
   type ViewText,
 } from '../protocol';
 import type { Finding, Fix } from '../rules';
-import { checkFile, complete, hover, inspectKey, lenses, offersAt, VIEWS } from '../service';
+import { checkFile, complete, hover, inspectKey, offersAt, usableLenses, VIEWS } from '../service';
 import { UserError } from '../user-error';
 import { toWorkspaceEdit } from './apply';
 import { definitionAt } from './definition';
@@ -101,8 +101,8 @@ export function serveFeatures(session: Session, keys: KeyWatch): void {
 
   connection.onCodeLens(
     forFile(
-      (path, text) =>
-        lenses(workspace, path).flatMap((offer) =>
+      async (path, text) =>
+        (await usableLenses(workspace, path)).flatMap((offer) =>
           toCommand(session, path, offer).map((command) => ({ range: toRange(text, offer.span), command })),
         ),
       { needsGraph: true },

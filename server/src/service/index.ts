@@ -14,4 +14,4 @@ export { ACTIONS, VIEWS } from './editor';
 export { hover } from './hover';
 export type { Description } from './describe';
 export { complete, type Completion } from './complete';
-export { lenses, offersAt } from './offers';
+export { lenses, offersAt, usableLenses } from './offers';

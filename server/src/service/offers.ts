@@ -6,9 +6,33 @@ import type { Offer } from './action';
 import { destinationLenses } from './flux';
 import { editLenses } from './edit/offers';
 import { relevantDocument } from './hover';
-import { envelopesIn, valueAt } from './schemes';
+import { envelopesIn, type Protected, valueAt } from './schemes';
 import { selectedLeaves } from './selection';
 import type { Workspace } from './workspace';
+
+const NEED_A_KEY = ['editDecrypted', 'editDecoded', 'decryptPreview'];
+
+/** Without those that decrypt, when no key of the user's could open the file, even after an Unlock. */
+export async function usableLenses(workspace: Workspace, path: string): Promise<Offer[]> {
+  const document = relevantDocument(workspace, path);
+  const found = document?.problems.length === 0 ? envelopesIn(workspace, document) : [];
+  // First, since the Unlock lens goes by the latest search for keys.
+  const opens = await anyOpens(workspace, found);
+  const all = lenses(workspace, path);
+  const mayUnlock =
+    all.some(({ command }) => command === 'unlock') ||
+    (workspace.keyring.withholdsRsaKeys && found.some(({ scheme }) => scheme.id !== 'sops'));
+  return opens || mayUnlock ? all : all.filter(({ command }) => !NEED_A_KEY.includes(command));
+}
+
+/** Whether a ready key fits. One value of each envelope tells. */
+async function anyOpens({ keyring }: Workspace, found: readonly Protected[]): Promise<boolean> {
+  for (const { envelope } of found) {
+    const first = envelope.values.find(({ encrypted }) => encrypted);
+    if (first && (await envelope.reveal([first], keyring.ready)).values[0]?.failure?.kind !== 'no-key') return true;
+  }
+  return false;
+}
 
 export function lenses(workspace: Workspace, path: string): Offer[] {
   const document = relevantDocument(workspace, path);
