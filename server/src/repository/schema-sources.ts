@@ -38,7 +38,7 @@ export class SchemaSources {
   async for(document: Document): Promise<Schemas> {
     const builtIn = await (this.builtIn ??= loadSchemas());
     const nodes = manifestsIn(document).map(({ node }) => node);
-    if (nodes.every((node) => builtIn.builtInKinds(textAt(node, 'apiVersion') ?? 'v1').length > 0)) return builtIn;
+    if (nodes.every((node) => builtIn.isBuiltIn(textAt(node, 'apiVersion') ?? 'v1'))) return builtIn;
     if (!this.listing) await this.readAhead();
     this.refresh();
     const known = (): Node[] => [...this.definitions.values()].flat();

@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { groupBy } from '../../collections';
 import type { Node } from '../../document';
 import { schemaOfVersion, versionsOf } from './crd';
 import { ESSENTIALS } from './essentials';
@@ -11,6 +12,7 @@ export interface Schemas {
   /** More than one when the repository holds several CRDs of the kind, as it may for several clusters. */
   readonly find: (apiVersion: string, kind: string) => readonly KindSchema[];
   readonly builtInKinds: (apiVersion: string) => readonly string[];
+  readonly isBuiltIn: (apiVersion: string) => boolean;
   readonly resolve: (schema: Schema) => Schema;
   readonly matches: PatternTest;
 }
@@ -25,6 +27,7 @@ interface BuiltIn {
 /** `roots` may be any documents: those that are CRDs count, and each is read only when its kind is asked for. */
 export async function loadSchemas(roots: readonly Node[] = []): Promise<Schemas> {
   const { version, kinds, definitions }: BuiltIn = (await import('./built-in.generated.json')).default;
+  const byVersion = groupBy(Object.keys(kinds), (id) => id.slice(0, id.indexOf(' ')));
   const custom = new Map<string, Node[]>();
   for (const [id, node] of roots.flatMap(versionsOf)) custom.set(id, [...(custom.get(id) ?? []), node]);
 
@@ -39,10 +42,8 @@ export async function loadSchemas(roots: readonly Node[] = []): Promise<Schemas>
   return {
     kubernetesVersion: version,
     find,
-    builtInKinds: (apiVersion) =>
-      Object.keys(kinds)
-        .filter((id) => id.startsWith(`${apiVersion} `))
-        .map((id) => id.slice(apiVersion.length + 1)),
+    builtInKinds: (apiVersion) => byVersion.get(apiVersion)?.map((id) => id.slice(apiVersion.length + 1)) ?? [],
+    isBuiltIn: (apiVersion) => byVersion.has(apiVersion),
     resolve: (schema) => (schema.ref === undefined ? schema : (definitions[schema.ref] ?? { open: true })),
     // Only CRDs have patterns.
     matches: custom.size > 0 ? patternTest((await import('re2js')).RE2JS) : () => undefined,

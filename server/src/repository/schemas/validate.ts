@@ -44,7 +44,7 @@ function problemsOf(root: Node, found: KindSchema, schemas: Schemas, options: Va
   // A built-in object's status must still decode.
   const survives = ({ kind }: SchemaProblem): boolean =>
     kind === 'unknown-field' || (kind === 'type' && found.source === 'built-in');
-  const problems = check(root, found.schema, { schemas, options, path: [], anchor, builtIn: false }).filter(
+  const problems = check(root, found.schema, { schemas, options, path: [], anchor, builtIn: false, shape: undefined }).filter(
     (problem) => !found.dropsStatus || problem.path[0] !== 'status' || survives(problem),
   );
   const isExplained = problems.some(({ path, suggestion }) => path[0] === 'metadata' || suggestion === 'metadata');

@@ -30,7 +30,8 @@ export function encryptedType(node: Node): string | undefined {
 /** Flux substitutes in the YAML text, so the result can be of any type, a map included. */
 export function hasVariable(node: Node): boolean {
   const target = resolveAlias(node);
-  return target.kind === 'scalar' && /\$\{[A-Za-z_#!]/.test(target.value.replaceAll('$$', ''));
+  if (target.kind !== 'scalar' || !target.value.includes('${')) return false;
+  return /\$\{[A-Za-z_#!]/.test(target.value.replaceAll('$$', ''));
 }
 
 /** Whether something in the node is not known yet. */

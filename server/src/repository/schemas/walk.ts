@@ -54,7 +54,7 @@ export interface Place {
   /** Go decodes this part into a type of its own, where null is a zero value. */
   readonly builtIn: boolean;
   /** Inside `anyOf` and its like: the schema that has this node's defaults. */
-  readonly shape?: Schema;
+  readonly shape: Schema | undefined;
 }
 
 const DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
@@ -64,7 +64,7 @@ const SETTLED = new Set(['core.v1.Secret', 'core.v1.ConfigMap', 'meta.v1.ObjectM
 export function check(node: Node, reference: Schema, outer: Place): SchemaProblem[] {
   if (hasVariable(node)) return [];
   const schema = outer.schemas.resolve(reference);
-  const place = reference.ref ? { ...outer, builtIn: true } : outer;
+  const place = reference.ref && !outer.builtIn ? { ...outer, builtIn: true } : outer;
   const target = resolveAlias(node);
   if (isNull(target)) return checkNullItem(schema, place);
   const wrongType =
@@ -72,7 +72,7 @@ export function check(node: Node, reference: Schema, outer: Place): SchemaProble
   if (wrongType) return [problem(place, 'type', wrongType.predicate)];
   const problems =
     target.kind === 'scalar'
-      ? checkScalar(target, schema, { ...place, anchor: node.span })
+      ? checkScalar(target, schema, place, node.span)
       : target.kind === 'list'
         ? checkList(target, schema, place)
         : checkMap(target, schema, place, !place.builtIn || SETTLED.has(reference.ref ?? ''));
@@ -83,10 +83,9 @@ function problem({ path, anchor }: Place, kind: SchemaProblem['kind'], predicate
   return { kind, path, span: anchor, message: `${formatPath(path) || 'The object'} ${predicate}.`, certain: true };
 }
 
-function below(place: Place, step: string | number, anchor: Span): Place {
-  const { shape } = place;
+function below({ schemas, options, path, builtIn, shape }: Place, step: string | number, anchor: Span): Place {
   const inner = shape && (typeof step === 'number' ? shape.items : (propertyOf(shape, step) ?? shape.values));
-  return { ...place, path: [...place.path, step], anchor, shape: inner };
+  return { schemas, options, path: [...path, step], anchor, builtIn, shape: inner };
 }
 
 /** A null field is dropped, but a null item stays in its list. */
@@ -95,7 +94,7 @@ function checkNullItem(schema: Schema, place: Place): SchemaProblem[] {
   return passes ? [] : [problem(place, 'type', 'is empty; fill the item in or remove it')];
 }
 
-function checkScalar(scalar: ScalarNode, schema: Schema, place: Place): SchemaProblem[] {
+function checkScalar(scalar: ScalarNode, schema: Schema, place: Place, span: Span): SchemaProblem[] {
   const { path, options, builtIn } = place;
   const readings = readingsOf(scalar, options.reader);
   // kustomize turns an object's own annotations into strings, though not its labels.
@@ -108,7 +107,7 @@ function checkScalar(scalar: ScalarNode, schema: Schema, place: Place): SchemaPr
   const { kind, predicate, suggestion } = fault;
   const advice = kind === 'type' ? typeAdvice(scalar, schema) : '';
   const certain = kind !== 'enum' || !builtIn || suggestion !== undefined;
-  return [{ ...problem(place, kind, predicate + advice), suggestion, certain }];
+  return [{ ...problem(place, kind, predicate + advice), span, suggestion, certain }];
 }
 
 function typeAdvice(scalar: ScalarNode, schema: Schema): string {
@@ -161,18 +160,21 @@ function checkMap(map: Node, schema: Schema, place: Place, isSettled: boolean): 
   const entries = mergedEntriesOf(map).filter(
     ({ key }) => !(key.value === 'sops' && place.path.length === 0) && !(partial && DIRECTIVE.test(key.value)),
   );
+  const problems: SchemaProblem[] = [];
+  for (const { key, value } of entries) {
+    const property = propertyOf(schema, key.value) ?? schema.values;
+    if (property ? isNull(value) || isPlainlyText(value, property) : schema.open === true || hasVariable(key)) continue;
+    const inner = below(place, key.value, key.span);
+    const found = property ? check(value, property, inner) : unknownField(key.value, map, schema, inner, isSettled);
+    for (const one of found) problems.push(one);
+  }
+  if (!schema.required && schema.minProperties === undefined && schema.maxProperties === undefined) return problems;
+
   const shape = place.shape ?? schema;
   const isKept = ({ key, value }: Entry): boolean =>
     !isNull(value) || (propertyOf(shape, key.value) ?? shape.values)?.nullable === true;
   const defaulted = Object.entries(shape.properties ?? {}).filter(([, property]) => property.defaulted);
   const present = new Set([...entries.filter(isKept).map(({ key }) => key.value), ...defaulted.map(([name]) => name)]);
-
-  const problems = entries.flatMap(({ key, value }) => {
-    const inner = below(place, key.value, key.span);
-    const property = propertyOf(schema, key.value) ?? schema.values;
-    if (property) return isNull(value) ? [] : check(value, property, inner);
-    return schema.open === true || hasVariable(key) ? [] : unknownField(key.value, map, schema, inner, isSettled);
-  });
   const misspelt = problems.filter(({ path }) => path.length === place.path.length + 1).map((one) => one.suggestion);
   const missing = (partial || entries.some(({ key }) => hasVariable(key)) ? [] : (schema.required ?? []))
     .filter((name) => !present.has(name) && !misspelt.includes(name))
@@ -182,6 +184,11 @@ function checkMap(map: Node, schema: Schema, place: Place, isSettled: boolean): 
     ...missing,
     ...problems,
   ];
+}
+
+/** Most values that are checked are encrypted strings, of which there is only the type to judge. */
+function isPlainlyText(value: Node, schema: Schema): boolean {
+  return schema.type === 'string' && !hasBranches(schema) && encryptedType(value) === 'str';
 }
 
 function unknownField(name: string, map: Node, schema: Schema, place: Place, isSettled: boolean): SchemaProblem[] {
@@ -198,9 +205,13 @@ function unknownField(name: string, map: Node, schema: Schema, place: Place, isS
   return [{ ...problem(place, 'unknown-field', `is not a field${where}; ${advice}`), certain: isSettled }];
 }
 
+function hasBranches({ allOf, anyOf, oneOf, not }: Schema): boolean {
+  return Boolean(allOf?.length || anyOf?.length || oneOf?.length || not);
+}
+
 function checkBranches(node: Node, schema: Schema, outer: Place): SchemaProblem[] {
+  if (!hasBranches(schema)) return [];
   const { allOf = [], anyOf = [], oneOf = [], not } = schema;
-  if (allOf.length + anyOf.length + oneOf.length === 0 && !not) return [];
   const place = { ...outer, shape: outer.shape ?? schema };
   const run = (branch: Schema): SchemaProblem[] => check(node, branch, place);
   const passing = (branches: readonly Schema[]): number => branches.filter((one) => run(one).length === 0).length;

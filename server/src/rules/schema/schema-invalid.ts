@@ -30,6 +30,7 @@ Schemas for the built-in kinds are bundled, and others come from the CRDs in the
 
 function* checkObject(context: RuleContext, manifest: Manifest, schemas: Schemas): Generator<Report | NotChecked> {
   const result = validateObject(manifest.node, schemas);
+  if (result.status === 'valid' && result.source !== 'essentials') return;
   const name = describeManifest(manifest.node);
   if (result.status === 'unknown-kind') {
     const why = result.kind ? `there is no schema for ${result.apiVersion} ${result.kind}` : 'its kind cannot be read';
