@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
@@ -39,6 +39,22 @@ describe('the graph across edits', () => {
     expect(repositoryOf(other).affectedBy('/repo/a.yaml')).toEqual(['/repo/a.yaml']);
     expect([await other.check('a.yaml'), lenses(other.workspace, '/repo/a.yaml')]).toEqual([undefined, []]);
     expect(otherReads).not.toHaveBeenCalledWith('/repo/b.yaml');
+  });
+
+  test('is not built for kustomizations until there is a secret', async () => {
+    const repo = testWorkspace({
+      'apps/kustomization.yaml': 'resources: [web.yaml, https://example.org/base]\npatches: []\n',
+      'apps/web.yaml': 'apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {imagePullSecrets: [{name: a}]}\n',
+    });
+    const graph = vi.spyOn(repositoryOf(repo), 'graph');
+    for (const path of filesToCheck(repo.workspace, '/repo')) {
+      await repositoryOf(repo).prepareFor(path);
+      expect(await repo.check(path)).toMatchObject({ findings: [], notChecked: [] });
+      expect(repositoryOf(repo).affectedBy(path)).toEqual([path]);
+    }
+    expect(graph).not.toHaveBeenCalled();
+    repo.write('other/db.yaml', encryptedSecret);
+    expect((await repo.check('apps/kustomization.yaml')).notChecked).toEqual([expect.stringContaining('is remote')]);
   });
 
   test('checking only the affected files gives what a fresh check of everything gives', async () => {
@@ -94,6 +110,22 @@ describe('the graph across edits', () => {
 });
 
 describe('the listing', () => {
+  test('vouches for no file that has since become a link to the outside', () => {
+    const outside = scratchFolder({ 'a.yaml': 'outside', 'b.yaml': 'outside' });
+    const root = scratchFolder({ 'a.yaml': 'inside', 'sub/b.yaml': 'inside' });
+    const files = new Files(root, createNodeHost({}));
+    expect(files.paths().size).toBe(2);
+    for (const [link, target, file] of [
+      ['a.yaml', 'a.yaml', 'a.yaml'],
+      ['sub', '.', 'sub/b.yaml'],
+    ]) {
+      rmSync(join(root, link), { recursive: true });
+      symlinkSync(join(outside, target), join(root, link));
+      files.changedOnDisk(join(root, link));
+      expect(files.read(join(root, file))).toBeUndefined();
+    }
+  });
+
   test.each([
     ['2', 'sha1'],
     ['4', 'sha1'],

@@ -5,7 +5,7 @@ import { isInside } from '../paths';
 import { UserError } from '../user-error';
 import { trackedFiles } from './git-index';
 import type { Steps } from './steps';
-import { walkFiles } from './walk';
+import { walk } from './walk';
 
 // Parsed trees are far larger than their text, so only the recently used ones are kept.
 const CACHED_CHARACTERS = 24 * 1024 * 1024;
@@ -18,6 +18,8 @@ export class Files {
   private readonly documents = new Map<string, Document | DecodedText>();
   private cachedCharacters = 0;
   private listing: Set<string> | undefined;
+  /** What the listing found with no link on the way. The first read trusts that, which saves a third of its cost. */
+  private readonly linkFree = new Set<string>();
   private walking: Steps | undefined;
   private readonly realRoot: string;
 
@@ -37,16 +39,17 @@ export class Files {
   /** Takes one small step towards `paths()`; false when they are known. */
   advanceListing(): boolean {
     if (this.listing) return false;
-    const steps = this.walking ?? this.walk();
+    const steps = this.walking ?? this.list();
     this.walking = undefined;
     if (!steps.next().done) this.walking = steps;
     return true;
   }
 
-  private *walk(): Steps {
+  private *list(): Steps {
     const listing = new Set<string>();
-    for (const path of walkFiles(this.host, this.root)) {
+    for (const { path, kind } of walk(this.host, this.root)) {
       listing.add(path);
+      if (kind === 'file') this.linkFree.add(path);
       yield;
     }
     for (const path of trackedFiles(this.host, this.root)) {
@@ -67,7 +70,7 @@ export class Files {
     const known = this.buffers.get(path) ?? this.documents.get(path);
     if (known) return known;
     const status = isInside(this.root, path) ? this.host.stat(path) : undefined;
-    if (status?.kind !== 'file' || !this.contains(path)) return undefined;
+    if (status?.kind !== 'file' || !(this.linkFree.delete(path) || this.contains(path))) return undefined;
     if (status.size > LIMITS.fileBytes) {
       const message = `It is larger than ${LIMITS.fileBytes / 2 ** 20} MiB, which is Keyloupe's limit.`;
       throw new UserError('too-large', message, 'Split it, or list it under ignore in .keyloupe.yaml.');
@@ -101,7 +104,8 @@ export class Files {
 
   /** Undefined when the file is missing or cannot be read. It is not parsed. */
   text(path: string): string | undefined {
-    let found: string | undefined;
+    let found = this.documents.get(path)?.text;
+    if (found) return found;
     this.document(path, (text) => {
       found = text;
       return false;
@@ -124,7 +128,9 @@ export class Files {
   /** Something at or below `path` was created, changed or deleted. */
   changedOnDisk(path: string): void {
     const edited = this.listing?.has(path) && this.host.stat(path)?.kind === 'file' && !path.endsWith('/.gitignore');
+    this.linkFree.delete(path);
     if (edited) return this.forget(path);
+    this.linkFree.clear();
     this.listing = this.walking = undefined;
     for (const known of [...this.documents.keys()]) if (isInside(path, known)) this.forget(known);
   }

@@ -1,4 +1,5 @@
 // The Kubernetes objects of one file, with those of a `kind: List` set out.
+import { remember } from '../collections';
 import { type Document, itemsOf, type Node, nodeAt, type Path, textAt } from '../document';
 
 export interface Manifest {
@@ -8,8 +9,11 @@ export interface Manifest {
   readonly path: Path;
 }
 
-export function manifestsIn({ roots }: Document): Manifest[] {
-  return roots.flatMap((node, root) => expand({ node, root, path: [] }));
+// Most rules ask.
+const known = new WeakMap<Document, readonly Manifest[]>();
+
+export function manifestsIn(document: Document): readonly Manifest[] {
+  return remember(known, document, () => document.roots.flatMap((node, root) => expand({ node, root, path: [] })));
 }
 
 function expand(manifest: Manifest): Manifest[] {

@@ -43,6 +43,17 @@ export function isRelevant(path: string, text: string): boolean {
   );
 }
 
+/** Whether the text holds a secret, or something that applies secrets or decrypts them. */
+export function bearsOnSecrets(text: string): boolean {
+  return /ENC\[|fluxcd\.|argoproj\.|kustomize-?controller|secretGenerator|\bkind["']?\s*:\s*["']?(secret|sealed|paas)/i.test(
+    text,
+  );
+}
+
+export function mentionsRbac(text: string): boolean {
+  return text.includes('rbac.authorization');
+}
+
 /** Only a guess, for getting the graph ready ahead of time. A wrong one costs time and changes no answer. */
 export function mayNeedGraph(path: string, text: string): boolean {
   if (isConfigFile(path)) return false;

@@ -1,3 +1,4 @@
+import { remember } from '../collections';
 import type { Document } from '../document';
 import type { DecodedText } from '../encoding';
 import type { Host } from '../host/host';
@@ -10,8 +11,9 @@ import type { Graph } from './graph';
 import { LiveGraph } from './live-graph';
 import { PaasCatalog } from './paas/catalog';
 import { emptyProjectConfig, PROJECT_CONFIG_NAME, type ProjectConfig, readProjectConfig } from './project-config';
-import { isConfigFile, isRelevant, mayHoldSecrets, mayNeedGraph } from './relevance';
+import { bearsOnSecrets, isConfigFile, isRelevant, mayHoldSecrets, mayNeedGraph, mentionsRbac } from './relevance';
 import { SchemaSources } from './schema-sources';
+import { SecretSearch } from './secret-search';
 import { inSlices } from './steps';
 
 /** One git repository or folder: its files, and what they say about each other. */
@@ -21,8 +23,11 @@ export class Repository {
   readonly schemas: SchemaSources;
   readonly paases: PaasCatalog;
   private readonly live: LiveGraph;
-  private readonly nearest = new Map<string, Document | undefined>();
+  private readonly search: SecretSearch;
+  /** For each name of a configuration file, the one that applies in each folder. */
+  private readonly nearest = new Map<string, Map<string, Document | undefined>>();
   private readonly projectConfigs = new WeakMap<Document, ProjectConfig>();
+  private readonly noConfig: ProjectConfig;
 
   constructor(
     readonly root: string,
@@ -30,8 +35,10 @@ export class Repository {
   ) {
     this.files = new Files(root, host);
     this.head = new Head(host, root);
+    this.noConfig = emptyProjectConfig(root);
     const isIgnored = (path: string): boolean => this.config(path).isIgnored(path);
     this.live = new LiveGraph(this.files, isIgnored);
+    this.search = new SecretSearch(this.files);
     this.schemas = new SchemaSources(this.files, isIgnored);
     this.paases = new PaasCatalog(this.files, isIgnored);
   }
@@ -44,6 +51,11 @@ export class Repository {
     return this.live.current();
   }
 
+  /** False when neither this text nor any file has to do with secrets, so that their rules can do without the graph. */
+  isWorthFollowing(text: string): boolean {
+    return this.live.exists || bearsOnSecrets(text) || this.search.findsAny();
+  }
+
   /** Lists the files without holding up other work. */
   async list(): Promise<void> {
     await inSlices(() => this.files.advanceListing());
@@ -53,6 +65,10 @@ export class Repository {
   async prepareFor(path: string, isWanted = (): boolean => true): Promise<void> {
     const text = this.documentToCheck(path)?.text;
     if (text === undefined || !mayNeedGraph(path, text)) return;
+    if (!this.live.exists && !bearsOnSecrets(text) && !mentionsRbac(text)) {
+      await inSlices(() => isWanted() && this.search.advance());
+      if (!isWanted() || !this.search.findsAny()) return;
+    }
     await inSlices(() => isWanted() && this.live.advance());
     await this.paases.prepareFor(text, isWanted);
   }
@@ -66,6 +82,7 @@ export class Repository {
   update(path: string, content: DecodedText | undefined): void {
     this.files.setBuffer(path, content);
     this.live.touch(path);
+    this.search.touch(path);
     this.schemas.touch(path);
     this.paases.touch(path);
     if (isConfigFile(path)) this.nearest.clear();
@@ -74,6 +91,7 @@ export class Repository {
   changedOnDisk(path: string): void {
     this.files.changedOnDisk(path);
     if (isInside(this.root, path) || isConfigFile(path)) this.live.touch(path);
+    this.search.touch(path);
     this.schemas.touch(path);
     this.paases.touch(path);
     this.nearest.clear();
@@ -88,7 +106,8 @@ export class Repository {
   affectedBy(path: string): string[] {
     if (this.schemas.takeChange()) return [path, ...this.candidates(this.root)];
     const configured = isConfigFile(path) ? this.candidates(dirname(path)) : [];
-    const needsGraph = this.live.exists || (!isConfigFile(path) && this.documentToCheck(path) !== undefined);
+    const text = this.live.exists || isConfigFile(path) ? undefined : this.documentToCheck(path)?.text;
+    const needsGraph = this.live.exists || (text !== undefined && (mentionsRbac(text) || this.isWorthFollowing(text)));
     const family = this.paases.takeAffected(path);
     return [...new Set([path, ...configured, ...family, ...(needsGraph ? this.live.takeAffected(path) : [])])];
   }
@@ -108,10 +127,7 @@ export class Repository {
   /** The nearest `.keyloupe.yaml`, or an empty one. */
   config(path: string): ProjectConfig {
     const document = this.findUpwards(dirname(path), PROJECT_CONFIG_NAME);
-    if (!document) return emptyProjectConfig(this.root);
-    const config = this.projectConfigs.get(document) ?? readProjectConfig(document);
-    this.projectConfigs.set(document, config);
-    return config;
+    return document ? remember(this.projectConfigs, document, () => readProjectConfig(document)) : this.noConfig;
   }
 
   /** The `.sops.yaml` nearest to the file. sops itself searches from the working directory. */
@@ -123,12 +139,13 @@ export class Repository {
   }
 
   private findUpwards(folder: string, name: string): Document | undefined {
-    const path = resolve(folder, name);
-    if (!this.nearest.has(path)) {
+    const byFolder = remember(this.nearest, name, () => new Map<string, Document | undefined>());
+    if (!byFolder.has(folder)) {
       const parent = dirname(folder);
-      this.nearest.set(path, this.readConfig(path) ?? (parent === folder ? undefined : this.findUpwards(parent, name)));
+      const own = this.readConfig(resolve(folder, name));
+      byFolder.set(folder, own ?? (parent === folder ? undefined : this.findUpwards(parent, name)));
     }
-    return this.nearest.get(path);
+    return byFolder.get(folder);
   }
 
   /** As with sops, a configuration file may lie above the root. */

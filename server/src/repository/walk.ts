@@ -30,16 +30,25 @@ export function isIgnored(scopes: readonly IgnoreScope[], path: string, isDirect
   return false;
 }
 
+export function walkFiles(host: Host, folder: string): string[] {
+  return [...walk(host, folder)].map(({ path }) => path);
+}
+
+interface Found {
+  readonly path: string;
+  readonly kind: 'file' | 'link';
+}
+
 /** Lists files in name order, leaving out what .gitignore does. Links to folders are not followed, so loops end. */
-export function* walkFiles(host: Host, folder: string, outer: readonly IgnoreScope[] = []): Generator<string> {
+export function* walk(host: Host, folder: string, outer: readonly IgnoreScope[] = []): Generator<Found> {
   const entries = host.listDirectory(folder).toSorted((a, b) => (a.name < b.name ? -1 : 1));
   const hasIgnoreFile = entries.some(({ name, kind }) => name === '.gitignore' && kind === 'file');
   const scopes = hasIgnoreFile ? [...outer, ignoreScope(folder, readPatterns(host, folder))] : outer;
   for (const { name, kind } of entries) {
-    const path = resolve(folder, `./${name}`);
+    const path = folder.endsWith('/') ? folder + name : `${folder}/${name}`;
     if (NEVER_ENTERED.has(name) || isIgnored(scopes, path, kind === 'directory')) continue;
-    if (kind === 'directory') yield* walkFiles(host, path, scopes);
-    else if (kind === 'file' || (kind === 'link' && host.stat(path)?.kind === 'file')) yield path;
+    if (kind === 'directory') yield* walk(host, path, scopes);
+    else if (kind === 'file' || (kind === 'link' && host.stat(path)?.kind === 'file')) yield { path, kind };
   }
 }
 

@@ -17,6 +17,7 @@ import { variablesOf } from './variables';
 import { KUSTOMIZATION_NAMES, type Workspace } from './workspace';
 
 const MAX_GENERATIONS = 30;
+const GITOPS_GROUP = /fluxcd|argoproj/;
 
 interface Tree {
   /** The tree is no root after all if another one reaches this file. Certain roots have none. */
@@ -79,9 +80,10 @@ export function* findAppliers(
 }
 
 function writtenObjects(workspace: Workspace, file: string, isKustomization: boolean): BuiltObject[] {
+  if (!isKustomization && !GITOPS_GROUP.test(workspace.summary(file, 'glance').text)) return [];
   const { documents } = workspace.summary(file, isKustomization ? 'whole' : 'manifest');
   return documents.flatMap((root, document) =>
-    /fluxcd|argoproj/.test(textAt(root, 'apiVersion') ?? '') ? objectsIn(root, file, document) : [],
+    GITOPS_GROUP.test(textAt(root, 'apiVersion') ?? '') ? objectsIn(root, file, document) : [],
   );
 }
 

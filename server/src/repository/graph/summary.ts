@@ -4,8 +4,16 @@ import type { Files } from '../files';
 import type { SopsMarker } from './model';
 import { type Origin, type Scalar, toValue, type Value } from './value';
 
-/** `manifest` parses only a file that can matter, `whole` always parses, `text` keeps the text, `marker` neither. */
-export type Depth = 'manifest' | 'whole' | 'text' | 'marker';
+export type Depth =
+  /** Parses only a file that can matter. */
+  | 'manifest'
+  | 'whole'
+  /** Keeps the text, and does not parse it. */
+  | 'text'
+  /** Tells only whether and how it is encrypted. */
+  | 'marker'
+  /** Keeps the text only of a file that can matter, and does not parse it. */
+  | 'glance';
 
 export interface Summary {
   readonly state: 'read' | 'skipped' | 'unreadable' | 'missing';
@@ -18,9 +26,10 @@ export interface Summary {
 /** `moved` means equal but for positions: no verdict changes, yet origins in the file are stale until a rebuild. */
 export type Change = 'same' | 'moved' | 'changed';
 
-const DEPTHS: readonly Depth[] = ['manifest', 'whole', 'text', 'marker'];
+const DEPTHS: readonly Depth[] = ['manifest', 'whole', 'text', 'marker', 'glance'];
 const MISSING: Summary = { state: 'missing', text: '', documents: [], encrypted: false, marker: undefined };
 const SKIPPED: Summary = { ...MISSING, state: 'skipped' };
+const UNPARSED: Summary = { ...MISSING, state: 'read' };
 const MARKERS = { yaml: 'mac: ENC[', json: '"mac": "ENC[', dotenv: 'sops_mac=ENC[', ini: '[sops]' } as const;
 
 const MODELLED_KIND = new RegExp(
@@ -48,9 +57,11 @@ export class SummaryCache {
 
   /** Reads an edited file again, and tells what the edit means for a graph that was built with this cache. */
   refresh(files: Files, path: string): Change {
-    const changes = DEPTHS.flatMap((depth) => {
-      const before = this.byDepth.get(depth)?.get(path);
-      return before ? [compare(before, this.get(files, path, depth))] : [];
+    const depths = DEPTHS.filter((depth) => this.byDepth.get(depth)?.has(path));
+    const isParsed = depths.includes('manifest') || depths.includes('whole');
+    const changes = depths.map((depth) => {
+      const change = compare(this.get(files, path, depth, true), this.get(files, path, depth));
+      return depth === 'glance' && isParsed ? 'same' : change;
     });
     if (!this.listing.has(path) || files.kindOf(path) !== 'file' || changes.includes('changed')) return 'changed';
     return changes.includes('moved') ? 'moved' : 'same';
@@ -69,8 +80,9 @@ function summarize(files: Files, path: string, depth: Depth, known: Summary | un
   let unparsed: Summary | undefined;
   const document = files.document(path, (text) => {
     if (known?.text && known.text === text) unparsed = known;
-    else if (depth === 'text') unparsed = { ...MISSING, state: 'read', text, ...detectSops(text) };
-    else if (depth === 'marker') unparsed = { ...MISSING, state: 'read', ...detectSops(text) };
+    else if (depth === 'text') unparsed = { ...UNPARSED, text, ...detectSops(text) };
+    else if (depth === 'marker') unparsed = { ...UNPARSED, ...detectSops(text) };
+    else if (depth === 'glance') unparsed = cannotMatter(text) ? SKIPPED : { ...UNPARSED, text };
     else if (depth === 'manifest' && cannotMatter(text)) unparsed = SKIPPED;
     return !unparsed;
   });
@@ -80,7 +92,8 @@ function summarize(files: Files, path: string, depth: Depth, known: Summary | un
   const isYaml = format === 'yaml' || format === 'json' || text === '';
   const syntax = isYaml ? document : parse(path, text, { format: 'yaml', encoding });
   const documents = valuesOf(syntax, ({ start, end }) => ({ file: path, start, end }));
-  return { state: documents ? 'read' : 'unreadable', text, documents: documents ?? [], ...detectSops(text) };
+  const { encrypted, marker } = detectSops(text);
+  return { state: documents ? 'read' : 'unreadable', text, documents: documents ?? [], encrypted, marker };
 }
 
 function valuesOf(document: Document, locate: (span: Span) => Origin): Value[] | undefined {

@@ -43,16 +43,24 @@ export interface List {
   readonly items: readonly Value[];
 }
 
-export function toValue(source: Node, locate: (span: Span) => Origin): Value {
+type Locate = (span: Span) => Origin;
+
+// This runs for every node of every manifest, where spreading costs several times as much as naming the fields.
+export function toValue(source: Node, locate: Locate): Value {
   const node = resolveAlias(source);
+  if (node.kind === 'scalar') return toScalar(node, locate);
   const span = locate(node.span);
-  if (node.kind === 'scalar') return { ...node, span };
-  if (node.kind === 'list') return { ...node, span, items: node.items.map((item) => toValue(item, locate)) };
+  if (node.kind === 'list')
+    return { kind: 'list', span, flow: node.flow, items: node.items.map((item) => toValue(item, locate)) };
   const entries = mergedEntriesOf(node).map(({ key, value }) => ({
-    key: { ...key, span: locate(key.span) },
+    key: toScalar(key, locate),
     value: toValue(value, locate),
   }));
-  return { ...node, span, entries };
+  return { kind: 'map', span, flow: node.flow, entries };
+}
+
+function toScalar({ span, value, style, tag }: ScalarNode, locate: Locate): Scalar {
+  return { kind: 'scalar', span: locate(span), value, style, tag };
 }
 
 export function scalar(value: string, span: Origin): Scalar {

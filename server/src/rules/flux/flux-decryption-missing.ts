@@ -37,7 +37,7 @@ It is reported on the Kustomization and on each file, so that a check of either 
     const graph = isConcerned || KUSTOMIZATION_NAMES.includes(basename(path)) ? graphFor(context) : undefined;
     if (!graph) return;
     yield* merged(kustomizationsIn(context).flatMap((applier) => onKustomization(context, graph, applier)));
-    yield* merged(onEncryptedFile(context, graph));
+    yield* merged([...onEncryptedFile(context, graph)]);
     yield* unknownFate(context, graph);
   },
 };

@@ -16,11 +16,11 @@ export const rule: Rule = {
 
 Write \`$\${…}\`, move the value under \`data\`, or set the annotation \`${FLUX_GROUP}/substitute: disabled\`. A defined variable, and one with a default, are taken as intended.`,
   *check(context) {
-    const results = context.opened.flatMap((open) => {
-      const hasReference = [...open.values.values()].some(({ plaintext }) => plaintext.bytes().includes('${'));
-      const placements = hasReference ? graphFor(context)?.placementsOf(context.document.path) : undefined;
-      return (placements ?? []).filter(isSubstituted).flatMap((placement) => [...checkValues(open, placement)]);
-    });
+    const { opened, document } = context;
+    const placements = opened.length > 0 ? graphFor(context)?.placementsOf(document.path) : undefined;
+    const results = (placements ?? [])
+      .filter(isSubstituted)
+      .flatMap((placement) => opened.flatMap((open) => [...checkValues(open, placement)]));
     yield* merged(results.filter((result) => 'span' in result));
     yield* results.filter((result) => 'notChecked' in result);
   },

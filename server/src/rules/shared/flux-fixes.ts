@@ -1,4 +1,5 @@
 // Fixes that complete a Kustomization's spec.decryption.
+import { remember } from '../../collections';
 import { type Content, type Document, itemsOf, nodeAt, renderYaml, setValue, textAt } from '../../document';
 import { basename, dirname, resolve } from '../../paths';
 import type { Repository } from '../../repository';
@@ -21,7 +22,18 @@ function likelySecret(repository: Repository, { cluster, namespace }: Applier): 
   return used ?? (controllerOf(graph, repository.files, cluster).globalKey ? undefined : USUAL_SECRET);
 }
 
-export function addDecryption(repository: Repository, applier: Applier): Fix[] {
+// Each of a Kustomization's encrypted files offers the same fix.
+const offered = new WeakMap<Applier, readonly Fix[]>();
+
+export function addDecryption(repository: Repository, applier: Applier): readonly Fix[] {
+  // The graph outlives an edit to a comment, but a fix does not.
+  const isCurrent = (fix: Fix): boolean =>
+    'changes' in fix && fix.changes.every(({ path, base }) => repository.files.text(path) === base);
+  if (!offered.get(applier)?.every(isCurrent)) offered.delete(applier);
+  return remember(offered, applier, () => decryptionFixes(repository, applier));
+}
+
+function decryptionFixes(repository: Repository, applier: Applier): Fix[] {
   const name = keySecretOf(applier).name ?? likelySecret(repository, applier);
   const settings = new Map<string, Content>([['provider', 'sops']]);
   if (name !== undefined) settings.set('secretRef', new Map([['name', name]]));

@@ -5,9 +5,10 @@ import type { Related, Report, RuleContext } from '../rule';
 
 const MOST_RELATED = 10;
 
-/** Undefined when the text is not that of the repository's file, so that the graph says nothing about it. */
+/** Undefined when the graph has nothing to say: the text is not that of the repository's file, or there is no secret. */
 export function graphFor({ document, repository, source }: RuleContext): Graph | undefined {
-  return source !== 'built' && repository.files.text(document.path) === document.text ? repository.graph() : undefined;
+  const isCurrent = source !== 'built' && repository.files.text(document.path) === document.text;
+  return isCurrent && repository.isWorthFollowing(document.text) ? repository.graph() : undefined;
 }
 
 /** A quick test that spares other files the graph. */
@@ -56,12 +57,14 @@ export function countFiles(placements: readonly Placement[]): string {
 }
 
 /** A base that several clusters build has the same fault in each. It is reported once, with all their locations. */
-export function merged(reports: Iterable<Report>): Report[] {
+export function merged(reports: readonly Report[]): Report[] {
+  if (reports.length === 0) return [];
   const byPlace = new Map<string, Report>();
   for (const report of reports) {
     const key = `${report.span.start} ${report.severity} ${report.message}`;
     const all = [...(byPlace.get(key)?.related ?? []), ...(report.related ?? [])];
-    const related = [...new Map(all.map((one) => [`${one.span.start} ${one.path}`, one])).values()];
+    const related =
+      all.length > 1 ? [...new Map(all.map((one) => [`${one.span.start} ${one.path}`, one])).values()] : all;
     const span = { start: report.span.start, end: report.span.end };
     byPlace.set(key, { ...report, span, related: related.length > 0 ? related.slice(0, MOST_RELATED) : undefined });
   }
