@@ -104,8 +104,17 @@ it.each(['db.enc', 'db.secret'])('encrypt does not wrap damaged YAML named %s', 
   for (const damaged of [text.slice(0, text.indexOf('sops:')), text.replace('  password', '\tpassword')]) {
     const repo = repositoryWith({ [name]: damaged });
     await expect(repo.encrypt(name)).rejects.toBeInstanceOf(UserError);
-    if (name === 'db.enc') expect((await repo.check(name)).findings).not.toEqual([]);
+    expect((await repo.check(name)).findings).toContainEqual(expect.objectContaining({ severity: 'error' }));
   }
+});
+
+it.each([
+  ['deploy.sh', 'set -e\ncat <<END\n'],
+  ['notes.txt', 'Example:\n'],
+])('%s, which may only quote ciphertext, is neither wrong nor fine', async (name, start) => {
+  const { text } = SAMPLES['db.sops.yaml'];
+  const checked = await repositoryWith({ [name]: start + text.slice(0, text.indexOf('sops:')) }).check(name);
+  expect(checked).toMatchObject({ findings: [], notChecked: [expect.stringContaining('damaged, or quotes')] });
 });
 
 it.each([

@@ -54,12 +54,12 @@ it.each(['a.env', 'a.ini'])('any text in %s gives spans inside it, and no failur
 
 it.each([
   ['a.env', 'a=1\nb=2\n', ['a'], ['b']],
+  ['a.env', 'a=1\r\nb=2\r\n', ['a'], ['b']],
+  ['a.env', 'a=1\nb=2\nsops_lastmodified=2031-04-05T06:07:08Z\n', ['a'], ['b']],
   ['a.ini', '[s]\na = 1\nb = 2\n', ['s', 'a'], ['s', 'b']],
-])('any value set in %s is read back, or is refused', (name, text, path, neighbour) => {
+])('any value set in %s %j is read back, or is refused', (name, text, path, neighbour) => {
   fc.assert(
     fc.property(syntax, (value) => {
-      // sops reads a final CR as part of the value. We read it as CRLF, which a finding asks to convert.
-      fc.pre(name !== 'a.env' || !value.endsWith('\r'));
       let edits;
       try {
         edits = setValue(parse(name, text), { root: 0, path }, value);

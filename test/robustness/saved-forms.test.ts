@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { applyEdits, parse, setValue, textAt } from '../../server/src/document';
+import { applyEdits, parse, removeEntry, setValue, textAt } from '../../server/src/document';
 import { decodeText } from '../../server/src/encoding';
 import { readPublicKey } from '../../server/src/service/paas/public-key';
 import { keyloupe, languageServer } from '../support/cli';
@@ -128,6 +128,14 @@ it.each([
   expect([edited.problems, textAt(edited.roots[0], ...path)]).toEqual([[], 'new']);
   expect(problems).toEqual([]);
   expect(textAt(roots[0], ...path)).toBe(value);
+});
+
+it('no line is added or removed where a lone CR stands among line feeds', () => {
+  const document = parse('a.yaml', 'a: x\rb: z\nc: w\n');
+  const at = (name) => ({ root: 0, path: [name] });
+  expect(applyEdits(document.text, setValue(document, at('b'), 'new'))).toBe('a: x\rb: new\nc: w\n');
+  expect(() => removeEntry(document, at('b'))).toThrow(/lone CR/);
+  expect(() => setValue(document, at('d'), 'new')).toThrow(/lone CR/);
 });
 
 it('positions stay right after emoji', async () => {

@@ -7,7 +7,9 @@ export function parseDotenv(text: string): Syntax {
   const entries: Entry[] = [];
   const comments: Comment[] = [];
   const problems: Problem[] = [];
-  for (const span of lineSpans(text)) {
+  const keepsCr = keepsCarriageReturns(text);
+  for (const { start, end } of lineSpans(text)) {
+    const span = { start, end: keepsCr && text[end] === '\r' ? end + 1 : end };
     checkNodes(2 * entries.length + comments.length);
     const line = text.slice(span.start, span.end);
     const equals = line.indexOf('=');
@@ -23,6 +25,14 @@ export function parseDotenv(text: string): Syntax {
     }
   }
   return { roots: [{ kind: 'map', span: { start: 0, end: text.length }, flow: false, entries }], comments, problems };
+}
+
+/**
+ * To sops, a CR before a line feed is part of the value, and it writes such files. Where the metadata has one too, sops
+ * reads nothing: the endings were converted later, so we take them as CRLF and a finding asks to convert them back.
+ */
+export function keepsCarriageReturns(text: string): boolean {
+  return /^sops_lastmodified=[^\r\n]*\n/m.test(text);
 }
 
 export function rawScalar(start: number, end: number, value: string): ScalarNode {

@@ -10,6 +10,7 @@ export * from './remove';
 export * from './render';
 export * from './scalar-type';
 export * from './text-edit';
+export { keepsCarriageReturns } from './dotenv';
 export { DEFAULT_SECTION } from './ini';
 export { LIMITS } from './limits';
 export type * from './model';

@@ -1,6 +1,6 @@
 import type { Span } from './model';
 
-/** True for text whose lines end as on classic Mac OS, which go-yaml reads. Elsewhere a lone CR ends no line. */
+/** True for text whose lines end as on classic Mac OS, which go-yaml reads. Elsewhere these functions take a lone CR for text. */
 export function endsLinesWithCr(text: string): boolean {
   return !text.includes('\n') && text.includes('\r');
 }
@@ -33,8 +33,10 @@ export function startsLine(text: string, offset: number): boolean {
   return text.slice(lineStart(text, offset), offset).trim() === '';
 }
 
+/** CRLF when both the first and the last line end so, since a value of a dotenv file can end in CR. */
 export function lineEnding(text: string): string {
-  return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : lineBreak(text);
+  const isCrlf = text[text.indexOf('\n') - 1] === '\r' && text[text.lastIndexOf('\n') - 1] === '\r';
+  return isCrlf ? '\r\n' : lineBreak(text);
 }
 
 export function* lineSpans(text: string): Generator<Span> {

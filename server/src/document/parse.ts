@@ -20,6 +20,8 @@ const CR_ENDINGS: Problem = {
 // How an encrypted binary file starts, which is still there when it has been cut short.
 const ENVELOPE_START = /^\s*\{\s*"data":\s*"ENC\[AES256_GCM,/;
 
+const CONFLICT_MARKERS = 3;
+
 /** Never throws: what cannot be read comes back as problems. */
 export function parse(path: string, text: string, options: ParseOptions = {}): Document {
   const { encoding = 'utf-8', format = formatOf(path, text) } = options;
@@ -48,13 +50,26 @@ function formatOf(path: string, text: string): Format {
   if (named !== 'binary' || !text.includes('ENC[') || isProseOrTemplate(path)) return named;
   if (/^sops_mac=ENC\[/m.test(text)) return 'dotenv';
   if (/^\[sops\]\r?$/m.test(text) && /^mac *= *ENC\[/m.test(text)) return 'ini';
-  // Under such a name it is no quotation, even when it is damaged or cut short.
-  if (/\.(sops|enc|encrypted)$/.test(path) && /^ *[\w.-]+: ENC\[AES256_GCM,/m.test(text)) return 'yaml';
+  // Under such a name or in such a shape it is no quotation, even when it is damaged or cut short.
+  if (holdsYamlCiphertext(text) && (/\.(sops|enc|encrypted)$/.test(path) || isShapedLikeYaml(path, text)))
+    return 'yaml';
   return /^sops:\r?$/m.test(text) && /^ +mac: ENC\[/m.test(text) && parsesCleanly(text) ? 'yaml' : 'binary';
 }
 
 function isProseOrTemplate(path: string): boolean {
   return /\.(md|mdx|markdown|rst|adoc|html|j2|jinja2?|tmpl|tpl|gotmpl|patch|diff)$/i.test(path);
+}
+
+export function holdsYamlCiphertext(text: string): boolean {
+  return /^[ \t]{0,200}[\w.-]+: ENC\[AES256_GCM,/m.test(text);
+}
+
+/** It opens with a key, and at most a few unindented lines, such as those of a conflict, are not keys. */
+function isShapedLikeYaml(path: string, text: string): boolean {
+  if (/\.(txt|text|log|out|org|tex|snap|golden)$|\/[A-Z]+$|[Mm]akefile$|[Jj]ustfile$/.test(path)) return false;
+  const isKey = (line: string): boolean => /^[\w.-]+:( |$)|^(---|\.\.\.)$/.test(line);
+  const [first = '', ...rest] = text.match(/^[^\s#].*/gm) ?? [];
+  return isKey(first) && rest.filter((line) => !isKey(line)).length <= CONFLICT_MARKERS;
 }
 
 function isJsonEnvelope(text: string): boolean {

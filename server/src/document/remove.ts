@@ -1,5 +1,6 @@
-import { parentOf, setValue } from './edit';
 import { checkAnchorsSurvive } from './anchors';
+import { parentOf, setValue } from './edit';
+import { refuseStrayBreaks } from './line-endings';
 import { columnOf, lineEnd, lineStart, nextLineStart, startsLine } from './lines';
 import type { Address, Document, ListNode, MapNode, ScalarNode, Span, TextEdit } from './model';
 import { entrySpan } from './query';
@@ -17,6 +18,7 @@ export function removeEntry(document: Document, address: Address): TextEdit[] {
   const index = parent.kind === 'map' ? parent.entries.findIndex(({ key }) => key.value === step) : Number(step);
   const member = members[index] as Span;
   checkAnchorsSurvive(document, member);
+  refuseStrayBreaks(document);
 
   if (parent.flow) return removeFlowMember(document, parent, members, index);
   if (format !== 'yaml') return [removeLines(text, member)];

@@ -2,6 +2,7 @@
 import { UserError } from '../user-error';
 import { checkAnchorsSurvive } from './anchors';
 import { indentOfLine, layoutOf } from './layout';
+import { refuseFinalCr, refuseStrayBreaks } from './line-endings';
 import { columnOf, lineEnd, startsLine } from './lines';
 import type { Comment, Document, ListNode, MapNode, Node, ScalarNode, Span, TextEdit } from './model';
 import { entryOf, nodeAt } from './query';
@@ -31,6 +32,7 @@ export function replaceNode(
   const key = typeof step === 'string' ? entryOf(parent, step)?.key : undefined;
   if (format === 'dotenv' || format === 'ini') {
     if (node.kind !== 'scalar') throw cannotHold(format, 'a value in the place of a section');
+    refuseFinalCr(document, content);
     return [{ span: node.span, text: renderFlatValue(content, format) }];
   }
   if (format !== 'yaml') {
@@ -46,6 +48,8 @@ export function replaceNode(
     throw new UserError('bad-key-path', 'This key has no colon after it.', 'Write it as "key: value" first.');
   }
   if (parent.flow) return [replaceInPlace(document, node, yamlInline(content, true, styleOf(node)))];
+  if (node.kind !== 'scalar' || isFilled(content) || (typeof content === 'string' && content.includes('\n')))
+    refuseStrayBreaks(document);
   const column = columnOf(text, parent.span.start);
   if (key && (isBlockCollection(node) || isFilled(content)))
     return [replaceAfterKey(document, key, node, content, column)];

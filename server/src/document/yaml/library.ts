@@ -1,7 +1,7 @@
 // YAML to our tree, through the `yaml` package. That package only parses: printing with it would reformat the file.
 import type { ErrorCode, ParsedNode, Scalar, YAMLError } from 'yaml';
 import { tooDeep } from '../limits';
-import { countBefore, lineStart } from '../lines';
+import { countBefore, lineStart, startsLine } from '../lines';
 import type { Entry, Node, ScalarNode, Span, Syntax } from '../model';
 import { propertiesStart } from '../source';
 import { applyEdits } from '../text-edit';
@@ -28,6 +28,9 @@ const STYLES = {
   BLOCK_FOLDED: 'folded',
 } as const;
 
+/** A line that ends with a key or a dash, and perhaps an anchor and a tag. The group is what stands before that. */
+const AWAITS_VALUE = /^([ -]*)(?:(?:"[^"]*"|'[^']*'|[^ #-][^#]*):|-)(?: +[&!]\S*){0,2}$/;
+
 /** `unusualAt` is the place to blame if the file is too large for this slow way. */
 export function parseWithLibrary(text: string, unusualAt = 0): Syntax {
   const strict = tokenize(text, false, unusualAt);
@@ -39,14 +42,16 @@ export function parseWithLibrary(text: string, unusualAt = 0): Syntax {
   return loose.problems.some(({ kind }) => kind === 'syntax') ? compose(text, strict) : loose;
 }
 
-/** go-yaml takes a block's header at the indentation of its key, on the line below. Moving it up keeps all offsets. */
+/** go-yaml takes a block's header at the indentation of its key or dash, further down. Moving it up keeps all offsets. */
 function joinHeaders(text: string, headers: readonly number[]): string {
   const edits = headers.flatMap((header) => {
+    if (!startsLine(text, header)) return [];
     const line = lineStart(text, header);
-    const above = text.slice(lineStart(text, Math.max(0, line - 1)), line);
-    const [, indent, ending] = /^([ -]*)[^ #-][^#]*:( *\r?\n)$/.exec(above) ?? [];
-    if (!ending || text.slice(line, header) !== ' '.repeat(indent?.length ?? 0)) return [];
-    return [{ span: { start: line - ending.length, end: line }, text: ' '.repeat(ending.length) }];
+    let end = line;
+    while (end > 0 && ' \r\n'.includes(text.charAt(end - 1))) end--;
+    const indent = AWAITS_VALUE.exec(text.slice(lineStart(text, end), end))?.[1];
+    if (indent === undefined || text.slice(line, header) !== ' '.repeat(indent.length)) return [];
+    return [{ span: { start: end, end: line }, text: ' '.repeat(line - end) }];
   });
   return applyEdits(text, edits);
 }

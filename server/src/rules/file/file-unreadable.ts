@@ -1,4 +1,4 @@
-import { type Document, lineEnd } from '../../document';
+import { type Document, holdsYamlCiphertext, lineEnd } from '../../document';
 import { editFile } from '../../repository';
 import { formProblem, mentionsSops } from '../../schemes/sops';
 import type { Report, Rule } from '../rule';
@@ -24,6 +24,10 @@ sops is strict about encodings outside YAML: a byte order mark breaks JSON and d
     }
     if (!isOurFile(document)) {
       if (first?.kind === 'limit') yield { notChecked: first.message };
+      else if (document.format === 'binary' && holdsYamlCiphertext(document.text))
+        yield {
+          notChecked: 'It holds SOPS ciphertext, but is in no format that sops reads: it is damaged, or quotes a file.',
+        };
       return;
     }
     if (conflictMarkers(document).length > 0) return;
