@@ -105,6 +105,12 @@ describe('secret-value-type', () => {
 });
 
 describe('secret-invalid', () => {
+  it('takes a list under data only when it is one of bytes', async () => {
+    const plain = secret('data:\n  bytes: [104, 105]\n  words: [a, b]\n  large: [256]\n');
+    const marked = ['words', 'large'].reduce((text, key) => mark(text, key, 'secret-invalid'), plain);
+    await check({ 'a.yaml': marked, 'b.yaml': mark(await encrypted(plain), 'words', 'secret-invalid') });
+  });
+
   it('finds what the API server refuses', async () => {
     await check({
       '.keyloupe.yaml': 'rules: { secret-plaintext: off }\n',

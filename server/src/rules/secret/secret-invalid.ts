@@ -1,5 +1,5 @@
 import { decodeBase64 } from '../../bytes';
-import { type Document, entryOf, type Node, nodeAt, startsWithPath, textAt } from '../../document';
+import { type Document, entryOf, type Node, nodeAt, scalarAt, startsWithPath, textAt, typeOf } from '../../document';
 import { isSubstituted } from '../../schemes/secret-content';
 import { looksEncrypted, mentionsSops, parseCiphertext } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
@@ -38,10 +38,22 @@ function keyFault({ key }: SecretEntry): Report | undefined {
 }
 
 function shapeFault({ field, key, value }: SecretEntry): Report | undefined {
-  // `{{ x }}` parses as a map, and the API server takes a list of numbers for bytes.
-  if (value.kind === 'scalar' || (value.kind === 'list' && field === 'data')) return undefined;
-  const message = `${field}.${key.value} must be text, not a ${value.kind}. Put | after the key to keep it as text.`;
-  return { span: key.span, message };
+  if (value.kind === 'scalar') return undefined;
+  // The API server takes a list of numbers for bytes.
+  if (value.kind === 'list' && field === 'data' && value.items.every(mayBeByte)) return undefined;
+  const advice =
+    field === 'data' ? 'Write it in base64, or as text under stringData.' : 'Put | after the key to keep it as text.';
+  return { span: key.span, message: `${field}.${key.value} must be text, not a ${value.kind}. ${advice}` };
+}
+
+function mayBeByte(item: Node): boolean {
+  const scalar = scalarAt(item);
+  if (!scalar) return false;
+  const encrypted = parseCiphertext(scalar.value)?.type;
+  if (encrypted) return encrypted === 'int' || encrypted === 'float' || encrypted === 'comment';
+  const typed = typeOf(scalar);
+  if (typed.type === 'int' || typed.type === 'float') return typed.value >= 0 && typed.value <= 255;
+  return typed.type === 'null' || isSubstituted(scalar.value);
 }
 
 function contentFault(context: RuleContext, entry: SecretEntry, type: string): Report | undefined {
