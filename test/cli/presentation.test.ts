@@ -33,6 +33,8 @@ describe('the excerpt under a finding', () => {
       'tulip',
       '"tulip"',
       '!tulip',
+      '{tulip}',
+      '{{tulip}}',
       '&tulip x',
       '[tulip, { name: tulip }]',
       '|\n    tulip\n    name: tulip',

@@ -48,7 +48,8 @@ function piecesOf({ text, roots, comments, path }: Document): Piece[] {
     }
     for (const item of itemsOf(node)) visit(item, described, false);
     for (const { key, value } of entriesOf(node)) {
-      visit(key, described, true);
+      // A password in braces reads as a key with no value.
+      visit(key, described, !(node.flow && value.span.start === value.span.end));
       visit(value, described && !SECRET_PARENT.test(key.value), described && SAFE_FIELD.test(key.value));
     }
   };
