@@ -3,6 +3,8 @@
 import { posix } from 'node:path';
 
 const ROOT = /^(?:[A-Za-z]:\/|\/\/[^/]+\/|\/)/;
+const PLAIN_NAME = /^\.?[\w-][\w.-]*$/;
+const IN_OUR_FORM = /^(?:[A-Za-z]:)?(?:\/\.?[^/.][^/]*)+$/;
 
 export function isAbsolute(path: string): boolean {
   return ROOT.test(path);
@@ -16,6 +18,7 @@ export function fromNative(path: string, platform: string): string {
 
 /** Resolves `path` against the absolute `base`, folding `.` and `..`. */
 export function resolve(base: string, path: string): string {
+  if (PLAIN_NAME.test(path) && IN_OUR_FORM.test(base)) return `${base}/${path}`;
   const whole = isAbsolute(path) ? path : `${base.replace(/\/$/, '')}/${path}`;
   const root = ROOT.exec(whole)?.[0] ?? '/';
   return root + posix.normalize(`/${whole.slice(root.length)}`).replace(/^\/|\/$/g, '');
