@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { generateIdentity, identityToRecipient } from 'age-encryption';
 import { expect, it } from 'vitest';
 import { leavesOf, parse, renderFile } from '../../server/src/document';
+import { sopsConfig } from '../support/keys';
+import { realSops } from '../support/sops';
 import { describeWith, runTool, scratchFolder } from '../support/tools';
+import { secret, testWorkspace } from '../support/workspace';
 
 const recipient = await identityToRecipient(await generateIdentity());
 
@@ -43,6 +46,12 @@ describeWith(['sops'], 'reading as sops does', () => {
     'a: >\n  x\n  z\n\n   deep\n  z\nb: |+\n  x\n\nc: |2-\n   x\n',
     'a: |\n  no line break',
     'a: |\r\n  x\r\n  z\r\n',
+    'a: |\r  x\r  z\rb: "p\r  q"\r# c\rc: z\r',
+    'a: x\rb: |\n  x\r  z\r\r\nc: "p\rq"\r\r\n',
+    'a: x\x85b: "p\x85q"\n',
+    'a: x\u2028\nb: "p\u2028q" # c\u2029d: z\n',
+    'a:\n|\n  text\nx:\n  a:\n  >-\n    some\n    text\n  b: z\n',
+    'a:\n\n|2\n   t\n"b#c": &n\n|\n t\nx:\n-\n|\n t\n- a:\n  |\n   t\n',
   ])('YAML %j', (text) => {
     expectSameReading('a.yaml', text);
     // A directive makes the scanner leave it to the other parser.
@@ -85,6 +94,10 @@ describeWith(['sops'], 'reading as sops does', () => {
     ['a.yaml', 'a: "x"y\n'],
     ['a.yaml', 'a: [x\nb: z\n'],
     ['a.yaml', 'a: x\na: z\n'],
+    ['a.yaml', 'a: "x\x01"\n'],
+    ['a.yaml', 'a: x # \x80\n'],
+    ['a.yaml', 'a: x\n\x1a'],
+    ['a.yaml', '# c\u2028d\na: x\n'],
     ['a.ini', 'k = """\n'],
     ['a.ini', '[]\n'],
     ['a.ini', '"" = 1\n'],
@@ -93,5 +106,34 @@ describeWith(['sops'], 'reading as sops does', () => {
   ])('refuses %s %j', (name, text) => {
     expect(readBySops(name, text)).toBeUndefined();
     expect(parse(name, text).problems).not.toEqual([]);
+  });
+});
+
+describeWith(['sops'], 'writing into what sops reads oddly', () => {
+  const findingsIn = async (repo, name) =>
+    (await repo.check(name, { keys: repo.workspace.keyring.interactive })).findings;
+
+  it('keeps the CR that ends a clear dotenv value', async () => {
+    const sops = realSops();
+    const { stdout } = sops.encrypt('a.env', 'a=x\r\n# c\r\nb=2\r\n', sopsConfig('encrypted_regex: ^b'));
+    const repo = testWorkspace({ 'a.env': stdout });
+    expect(await findingsIn(repo, 'a.env')).toEqual([]);
+    expect(await repo.decrypt('a.env')).toBe(sops.decrypt('a.env', stdout).stdout);
+    await repo.set('a.env', 'a', 'z\r', { allowClear: true });
+    await repo.set('a.env', 'bb', 'new');
+    expect(await repo.get('a.env', 'a')).toBe('z\r');
+    expect(sops.decrypt('a.env', repo.read('a.env')).stdout).toBe('a=z\r\n# c\r\nb=2\r\nbb=new\n');
+  });
+
+  it.each([
+    ['CR line endings', secret('stringData:\n  a: |\n    x\n    z\n  b: old\n').replaceAll('\n', '\r')],
+    ['a block header on its own line', secret('stringData:\n  a:\n  |\n    x\n    z\n  b:\n  |\n    old\n')],
+  ])('encrypts and changes a Secret with %s', async (_, text) => {
+    const repo = testWorkspace({ 'a.yaml': text, '.sops.yaml': sopsConfig() });
+    await repo.encrypt('a.yaml');
+    await repo.set('a.yaml', 'b', 'new');
+    await repo.set('a.yaml', 'c', 'added');
+    const { stdout } = realSops().decrypt('a.yaml', repo.read('a.yaml'), ['--output-type', 'json']);
+    expect(JSON.parse(stdout).stringData).toEqual({ a: 'x\nz\n', b: 'new', c: 'added' });
   });
 });

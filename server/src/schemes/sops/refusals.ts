@@ -1,5 +1,15 @@
 // The reasons not to write: sops could not open the result, or a secret would stay readable in it.
-import { type Document, entriesOf, formatPath, isNull, itemsOf, type Node, type Path, typeOf } from '../../document';
+import {
+  type Document,
+  entriesOf,
+  formatPath,
+  isNull,
+  itemsOf,
+  keepsCarriageReturns,
+  type Node,
+  type Path,
+  typeOf,
+} from '../../document';
 import { UserError } from '../../user-error';
 import type { SopsFile } from './file';
 import type { SopsLeaf } from './walk';
@@ -17,7 +27,7 @@ export function formProblem({ format, encoding, text }: Document): FormProblem |
     const name = encoding === 'utf-8-bom' ? 'UTF-8 with a byte order mark' : 'UTF-16';
     return { kind: 'encoding', message: `The file is saved as ${name}, which sops cannot read in this format.` };
   }
-  if (format !== 'dotenv' || !text.includes('\r\n')) return undefined;
+  if (format !== 'dotenv' || !text.includes('\r\n') || keepsCarriageReturns(text)) return undefined;
   return { kind: 'line-endings', message: 'The file has CRLF line endings, which sops cannot read in a dotenv file.' };
 }
 
