@@ -39,7 +39,10 @@ function sealedRepository() {
   return {
     ...repo,
     reseal,
-    set: (stringData) => () => seal(stringData, ['--merge-into', FILE]),
+    set:
+      (stringData, flags = []) =>
+      () =>
+        seal(stringData, [...flags, '--merge-into', FILE]),
     values() {
       const { data } = JSON.parse(
         kubeseal(['--recovery-unseal', '--recovery-private-key', '.git/key.pem'], repo.read(FILE)),
@@ -79,6 +82,17 @@ describeWith(['git', 'kubeseal'], 'a SealedSecret', () => {
     });
     expect(repo.cli(['resolve', FILE, '--prefer', 'theirs']).status).toBe(0);
     expect(repo.values()).toEqual({ password: 'old-1', user: 'old-2' });
+  });
+
+  it('merges a new value with a rename that its scope does not bind', async () => {
+    const repo = sealedRepository();
+    const wide = ['--scope', 'cluster-wide'];
+    repo.reseal(wide)();
+    const rename = () => repo.write(FILE, repo.read(FILE).replaceAll('name: db', 'name: renamed'));
+    await repo.diverge(repo.set({ zone: 'added' }, wide), rename);
+    repo.git('merge', 'other');
+    expect(repo.read(FILE)).toContain('name: renamed');
+    expect(repo.values()).toEqual({ password: 'old-1', user: 'old-2', zone: 'added' });
   });
 
   it('takes a rename when the other side changed only its template', async () => {

@@ -112,6 +112,17 @@ describeWith(['git', 'sops'], 'the merge driver', () => {
     expect(['HEAD^1', 'HEAD^2', 'HEAD^1~'].map(repo.usesKeyOf)).toEqual([false, false, false]);
   });
 
+  it('says so when a cherry-pick brings a new value to someone who has left since', async () => {
+    const repo = await shared();
+    await repo.diverge(repo.set('user', 'new-user'), () => {
+      both(repo.updateKeys(myKey), repo.rotate, repo.commit, repo.set('password', 'new-password'))();
+    });
+    expect(repo.tryGit(['cherry-pick', 'other'])).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining(`${otherKey.recipient} can now read the new stringData.password`),
+    });
+  });
+
   it("gives git's own result without a key, and for files that are not ours", async () => {
     const results = [];
     const file = await encrypted(PLAIN);
@@ -200,6 +211,15 @@ describeWith(['git', 'sops'], 'a true conflict', () => {
     expect(repo.cli(['resolve', FILE, '--theirs', 'stringData.password']).status).toBe(0);
     expect(repo.values()).toEqual(resolved('their-password'));
     expect(repo.cli(['resolve', FILE]).stderr).toContain('has no conflict');
+  });
+
+  it('does not bring back a line that the user deleted beside the markers', async () => {
+    const repo = await conflicted({ driver: false });
+    repo.write(FILE, repo.read(FILE).replace(/^ *#ENC.*\n/m, ''));
+    const choices = ['--theirs', 'stringData.user', '--prefer', 'ours', '--yes'];
+    expect(repo.cli(['resolve', FILE, ...choices]).status).toBe(0);
+    expect(repo.values()).toEqual(resolved('our-password'));
+    expect(repo.sops('decrypt', FILE)).not.toContain('Who logs in');
   });
 
   it('that git made without the driver is finished from the stages, and the rebase goes on', async () => {

@@ -82,7 +82,14 @@ export async function settleAccess(
   const now = workspace.host.now();
   // The user has vouched for a side whose MAC does not fit.
   const sound = from.intact ? from : openWith(soleFile(sign(from.file.document, { key: from.key, now })), from.key);
-  const file = soleFile(await rekeyFile(sound, wanted, { keys, now, rotate: !kept }));
-  const key = kept?.key ?? (await unlock(workspace, file, keys)).key;
-  return { key, groups: file.metadata.groups, threshold: file.metadata.threshold, rotated: !kept };
+  try {
+    const file = soleFile(await rekeyFile(sound, wanted, { keys, now, rotate: !kept }));
+    const key = kept?.key ?? (await unlock(workspace, file, keys)).key;
+    return { key, groups: file.metadata.groups, threshold: file.metadata.threshold, rotated: !kept };
+  } catch (error) {
+    if (!(error instanceof UserError) || error.code === 'cancelled') throw error;
+    // Under a code of its own, or it would pass for having no key, and a merge by lines would keep the old data key.
+    const need = kept ? 'its data key wrapped for a new recipient' : 'a new data key';
+    throw new UserError('no-wrapping', `The merged file needs ${need}. ${error.message}`, error.hint);
+  }
 }

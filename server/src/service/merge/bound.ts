@@ -2,7 +2,7 @@
 import type { Document } from '../../document';
 import { paasObjectsIn } from '../../schemes/paas';
 import { isSealedSecret, readSealedSecret } from '../../schemes/sealed';
-import { bindingOfObject } from '../diff/version';
+import { bindingOfObject } from '../diff/binding';
 import { mapThree, type Three } from './align';
 import type { Member } from './members';
 import type { Merger, Versions } from './merger';
@@ -28,13 +28,13 @@ export function boundMerger(versions: Versions): Merger | undefined {
 /** A value that was encrypted for one name would not open in an object of another. */
 function bindingClash(documents: Three<Member>): string | undefined {
   const bindings = mapThree(documents, ({ document, step }) => bindingOfObject(document, Number(step)));
-  const names = new Set([...bindings.ours.keys(), ...bindings.theirs.keys()]);
-  const differing = [...names].filter((name) => bindings.ours.get(name) !== bindings.theirs.get(name));
+  const names = [...bindings.ours.keys()].filter((name) => bindings.theirs.has(name));
+  const differing = names.filter((name) => bindings.ours.get(name) !== bindings.theirs.get(name));
   if (differing.length === 0) return undefined;
   const texts = mapThree(documents, ciphertextsOf);
   const hasNewValue = (side: 'ours' | 'theirs'): boolean => texts[side].some((text) => !texts.base?.includes(text));
   const unchanged = (['ours', 'theirs'] as const).find(
-    (side) => bindings.base && [...names].every((name) => bindings[side].get(name) === bindings.base?.get(name)),
+    (side) => bindings.base && names.every((name) => bindings[side].get(name) === bindings.base?.get(name)),
   );
   const what = differing.join(' and ');
   if (!unchanged) return `has a different ${what} on each side, and its values are bound to that`;

@@ -2,8 +2,9 @@
 import { type Document, parse } from '../../document';
 import { decodeText } from '../../encoding';
 import { changeBetween, type FileChange, parseBytes } from '../../repository';
-import { mentionsSops, sopsFilesIn } from '../../schemes/sops';
+import { mentionsSops, recipientDrift, sopsFilesIn } from '../../schemes/sops';
 import { UserError } from '../../user-error';
+import { obstaclesIn } from '../obstacles';
 import type { Workspace } from '../workspace';
 import { boundMerger } from './bound';
 import { type Conflict, describeConflict, markConflicts, type SideName } from './conflict';
@@ -60,8 +61,8 @@ export async function mergeFiles(workspace: Workspace, files: DriverFiles): Prom
     ...changeBetween(own, { text: merged, encoding }),
     path: files.ours,
   });
+  const versions = versionsOf(parseBytes(files.name, base), own, parseBytes(files.name, theirs));
   try {
-    const versions = versionsOf(parseBytes(files.name, base), own, parseBytes(files.name, theirs));
     const merger = await mergerFor(workspace, versions);
     if (!merger) return { conflicted: false, notes: [] };
     const [unverified] = merger.unverified;
@@ -76,12 +77,20 @@ export async function mergeFiles(workspace: Workspace, files: DriverFiles): Prom
     };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const keyless = ['no-key', 'unattended', 'cancelled'].includes(error.code);
-    const note = keyless
-      ? 'None of your keys opens both sides, so git merges it line by line.'
-      : `${error.message} ${error.hint}`;
-    return { conflicted: !keyless, notes: [note] };
+    if (error.code === 'no-key') return { conflicted: false, notes: keylessNotes(versions, error) };
+    return { conflicted: true, resolvable: error.code === 'no-wrapping', notes: [`${error.message} ${error.hint}`] };
   }
+}
+
+function keylessNotes({ base, ours, theirs }: Versions, error: UserError): string[] {
+  const [before, ...sides] = [base, ours, theirs].map((version) => version && sopsFilesIn(version)[0]?.metadata);
+  const removes = sides.some((side) => before && side && recipientDrift(side, before).extra.length > 0);
+  const bothSigned = sides.every((side) => !before?.mac || !side?.mac?.data.equals(before.mac.data));
+  return [
+    `None of your keys opens both sides, so git merges it line by line. ${obstaclesIn(error) ?? ''}`.trimEnd(),
+    bothSigned && 'With the key, `keyloupe resolve` finishes it.',
+    removes && 'A side removed a recipient. Have a key holder run `keyloupe rekey --rotate` on the result.',
+  ].filter((note) => note !== false);
 }
 
 export function describeUnverified(side: SideName): string {

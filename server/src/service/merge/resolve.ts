@@ -6,9 +6,10 @@ import { conflictStages } from '../../repository/revisions';
 import { UserError } from '../../user-error';
 import { choose, listOf, type Outcome, type Target } from '../action';
 import type { Workspace } from '../workspace';
-import { mapThree } from './align';
+import { mapThree, type Three } from './align';
 import { type Conflict, describeConflict, type SideName, splitConflicts } from './conflict';
 import { describeUnverified, mergerFor, versionsOf } from './driver';
+import { linesOf } from './members';
 import type { Versions } from './merger';
 
 export interface ResolveOptions {
@@ -37,8 +38,8 @@ export async function resolveConflict(workspace: Workspace, path: string, option
   if (!versions)
     throw new UserError(
       'no-conflict',
-      `${name} has no conflict to resolve.`,
-      'If you merged it by hand, sign it with `keyloupe repair`.',
+      `${name} has no conflict between two versions to resolve.`,
+      'If you merged it by hand, sign it with `keyloupe repair`. If a side deleted it, use `git add` or `git rm`.',
     );
   const merger = await mergerFor(workspace, versions);
   if (!merger) {
@@ -106,18 +107,18 @@ export async function conflictedVersions(workspace: Workspace, current: Document
   const staged = stages && mapThree(stages, (bytes) => parseBytes(path, bytes));
   const marked = splitConflicts(text);
   // The stages have the base and the true MACs, but not what was done in the file since.
-  if (
-    staged &&
-    holdsOnlyLinesOf(marked ? marked.ours + marked.theirs : text, [staged.base, staged.ours, staged.theirs])
-  )
-    return versionsOf(staged.base, staged.ours, staged.theirs);
+  if (staged && !isEdited(text, marked, staged)) return versionsOf(staged.base, staged.ours, staged.theirs);
   if (!marked) return undefined;
   const sides = mapThree(marked, (side) => parse(path, side, { encoding }));
   const versions = versionsOf(sides.base, sides.ours, sides.theirs);
   return { ...versions, baseLost: !versions.base };
 }
 
-function holdsOnlyLinesOf(text: string, versions: readonly (Document | undefined)[]): boolean {
-  const known = new Set(versions.flatMap((version) => version?.text.split(/\r?\n/) ?? []));
-  return text.split(/\r?\n/).every((line) => line === '' || known.has(line));
+/** It has a line that no version has, or has markers and lacks one that both sides have. */
+function isEdited(text: string, marked: Three<string> | undefined, staged: Three<Document>): boolean {
+  const linesIn = (source: string): Set<string> => new Set(linesOf(source).filter(Boolean));
+  const held = linesIn(marked ? `${marked.ours}\n${marked.theirs}` : text);
+  const { base, ours, theirs } = mapThree(staged, (version) => linesIn(version.text));
+  const added = [...held].some((line) => !ours.has(line) && !theirs.has(line) && !base?.has(line));
+  return added || (marked !== undefined && [...ours].some((line) => theirs.has(line) && !held.has(line)));
 }

@@ -1,6 +1,6 @@
 // Merging SOPS files: verify both sides, merge their ciphertext by what it decrypts to, and sign the result.
 import { applyEdits, type Document, formatPath, reparse, textAt } from '../../document';
-import type { Keys } from '../../keys';
+import type { Keys, Recipient } from '../../keys';
 import {
   addBlock,
   bindingOf,
@@ -181,15 +181,21 @@ function notesOn(workspace: Workspace, sides: SopsSides, access: Access, prints:
   const { path } = sides.ours.file.document;
   const config = workspace.repositoryOf(path).config(path);
   const old = new Set(sides.baseFile?.leaves.map(({ scalar }) => prints.of(scalar)));
-  const leaks = SIDES.flatMap((side) => {
+  const labels = (recipients: readonly Recipient[]): string => listOf(recipients.map((one) => config.labelOf(one)));
+  const readers = SIDES.flatMap((side) => {
     const { metadata, leaves } = sides[side].file;
-    const leavers = recipientDrift(access, metadata).extra.map((one) => config.labelOf(one));
-    const seen = leaves.filter((leaf) => leaf.ciphertext && !isCommentItem(leaf) && !old.has(prints.of(leaf.scalar)));
-    if (leavers.length === 0 || seen.length === 0) return [];
-    const names = listOf(seen.map((leaf) => formatPath(leaf.path)));
-    return `${listOf(leavers)} stays removed, but can read the new ${names} in the other branch's commits. Change that.`;
+    const fresh = leaves.filter((leaf) => leaf.ciphertext && !isCommentItem(leaf) && !old.has(prints.of(leaf.scalar)));
+    if (fresh.length === 0) return [];
+    const names = listOf(fresh.map((leaf) => formatPath(leaf.path)));
+    const { missing, extra } = recipientDrift(access, metadata);
+    return [
+      extra.length > 0 &&
+        `${labels(extra)} stays removed, but can read the new ${names} in the other branch's commits. Change that.`,
+      // A cherry-pick onto an older branch brings a new value to whoever has left since.
+      missing.length > 0 && `${labels(missing)} can now read the new ${names}, and could not on the side that set it.`,
+    ].filter((note) => note !== false);
   });
-  return [...(access.rotated ? ['The file has a new data key.'] : []), ...leaks];
+  return [...(access.rotated ? ['The file has a new data key.'] : []), ...readers];
 }
 
 /** `second`, with the ciphertext of `first` for each value and comment that they share. The MAC does not depend on it. */
