@@ -67,6 +67,30 @@ describeWith(['git', 'sops'], 'diff', () => {
     expect(repo.diff(['HEAD..HEAD~'], NO_KEY)).toContain(`+ recipient contractors (${otherKey.recipient}): added`);
   });
 
+  it('does not take updatekeys and a change to every value for a rotation', async () => {
+    const plain = secret('stringData:\n  password: tulip-1\n');
+    const repo = gitRepository({
+      [FILE]: await encrypted(plain, { recipients: [myKey.recipient, otherKey.recipient] }),
+      '.sops.yaml': `creation_rules:\n  - age: ${myKey.recipient}\n`,
+    });
+    repo.commit();
+    repo.sops('updatekeys', '--yes', FILE);
+    repo.sops('set', FILE, '["stringData"]["password"]', '"tulip-2"');
+    const diff = (options) => JSON.parse(repo.cli(['diff', '--format', 'json'], options).stdout).files[0];
+    expect(diff()).toMatchObject({ rotated: false, warnings: [expect.stringContaining('the data key was kept')] });
+  });
+
+  it("sees a recipient in a later document's block, and a file that became unreadable plaintext", async () => {
+    const text = await encrypted(`${PLAIN}---\n${secret('stringData:\n  token: cedar\n', 'api')}`);
+    const repo = gitRepository({ [FILE]: text });
+    repo.commit();
+    const at = text.lastIndexOf(myKey.recipient);
+    repo.write(FILE, text.slice(0, at) + text.slice(at).replace(myKey.recipient, otherKey.recipient));
+    expect(repo.cli(['diff']).stdout).toContain(`+ recipient ${otherKey.recipient}: added`);
+    repo.write(FILE, 'password: [tulip\n');
+    expect(repo.cli(['diff']).stdout).toContain('Not compared: the new version cannot be read.');
+  });
+
   it('shows a selector change and secrets in clear, but never their values', async () => {
     const repo = await committed();
     repo.write(FILE, await encrypted(PLAIN, { rule: 'encrypted_regex: ^password$', allowClear: true }));

@@ -1,7 +1,8 @@
 // What changed between two versions of one file.
 import { formatPath } from '../../document';
 import type { Plaintext, Recipient } from '../../keys';
-import { describeSelector, recipientDrift, type SopsFile } from '../../schemes/sops';
+import { describeSelector, type KeyGroups, recipientDrift, type SopsFile } from '../../schemes/sops';
+import { recipientsOf } from './access';
 import type { Field, Part, Version } from './version';
 
 /** `unknown` is new ciphertext that no key opens; `reencrypted` is known to hold the same value. */
@@ -33,13 +34,13 @@ export interface Comparison {
   readonly recipients: { readonly added: readonly Recipient[]; readonly removed: readonly Recipient[] };
   /** Every wrapping and every value of a SOPS file is new, as after a rotation. */
   readonly rotated: boolean;
+  /** A key showed that the data key is another one. */
+  readonly rotationConfirmed: boolean;
   readonly warnings: readonly string[];
 }
 
-const NOBODY = { groups: [], threshold: 1 };
-
-export function compare(before: Version | undefined, after: Version | undefined): Comparison {
-  const sameKey = before?.sops && after?.sops && sharesDataKey(before.sops, after.sops);
+/** `sameKey` is undefined when that is not known. */
+export function compare(before: Version | undefined, after: Version | undefined, sameKey?: boolean): Comparison {
   const several = [before, after].some((version) => (version?.parts.length ?? 0) > 1);
   const keys: KeyDiff[][] = [];
   const settings = before?.sops && after?.sops ? settingsBetween(settingsOf(before.sops), settingsOf(after.sops)) : [];
@@ -50,7 +51,11 @@ export function compare(before: Version | undefined, after: Version | undefined)
     keys.push(keysBetween(old?.fields ?? [], part?.fields ?? [], sameKey === true, document, !old || !part));
     if (old && part) settings.push(...settingsBetween(old.binding, part.binding, document));
   }
-  const { missing, extra } = recipientDrift(after?.sops?.metadata ?? NOBODY, before?.sops?.metadata ?? NOBODY);
+  const everyone = (version: Version | undefined): KeyGroups => ({
+    groups: [recipientsOf(version?.document)],
+    threshold: 1,
+  });
+  const { missing, extra } = recipientDrift(everyone(after), everyone(before));
   const warnings = [
     sameKey &&
       extra.length > 0 &&
@@ -60,16 +65,8 @@ export function compare(before: Version | undefined, after: Version | undefined)
     before?.sops && after && after.parts.every(({ scheme }) => !scheme) && 'The file is no longer encrypted.',
   ].filter((warning) => typeof warning === 'string');
   const recipients = { added: missing, removed: after ? extra : [] };
-  return { keys: keys.flat(), settings, recipients, rotated: sameKey === false, warnings };
-}
-
-function sharesDataKey(before: SopsFile, after: SopsFile): boolean {
-  const traces = ({ metadata, leaves }: SopsFile): string[] => [
-    ...metadata.groups.flat().map(({ enc }) => enc.trim()),
-    ...leaves.flatMap(({ ciphertext, scalar }) => (ciphertext ? scalar.value : [])),
-  ];
-  const old = new Set(traces(before));
-  return traces(after).some((trace) => old.has(trace));
+  const rotated = !!before?.sops && !!after?.sops && !sameKey;
+  return { keys: keys.flat(), settings, recipients, rotated, rotationConfirmed: sameKey === false, warnings };
 }
 
 function settingsOf({ metadata: { selector, macOnlyEncrypted, groups, threshold } }: SopsFile): Map<string, string> {

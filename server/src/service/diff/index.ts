@@ -2,13 +2,15 @@
 import type { Keys, Recipient } from '../../keys';
 import { isInside } from '../../paths';
 import { isOurFile } from '../../rules/shared/broken-files';
+import { mentionsSops } from '../../schemes/sops';
 import { UserError } from '../../user-error';
 import type { Workspace } from '../workspace';
+import { sharesDataKey } from './access';
 import { compare, type Comparison } from './compare';
 import { changedFiles, type FilePair } from './files';
 import { readVersion } from './version';
 
-export type { ChangeKind, KeyDiff, SettingDiff } from './compare';
+export type { ChangeKind, KeyDiff } from './compare';
 export { revisionsView, revisionView } from './views';
 
 export interface NamedRecipient extends Pick<Recipient, 'type' | 'id'> {
@@ -32,6 +34,9 @@ export interface DiffRequest {
   readonly keys: Keys;
 }
 
+// The reasons name places on this machine, and Markdown is made to be posted.
+const NOT_OPENED = 'Not all of its values could be opened in both versions. `keyloupe decrypt` on it says why.';
+
 export async function diff(workspace: Workspace, { folder, revisions, paths, keys }: DiffRequest): Promise<FileDiff[]> {
   const repository = workspace.repositoryAt(folder);
   const outside = paths.find((path) => !isInside(repository.root, path));
@@ -54,7 +59,8 @@ async function diffFile(workspace: Workspace, { before, after }: FilePair, keys:
     const warnings = [
       `Not compared: the ${broken === after ? 'new' : 'old'} version cannot be read. Review it as text.`,
     ];
-    if (!isOurFile(broken)) return undefined;
+    const wasEncrypted = before !== undefined && mentionsSops(before.text);
+    if (!isOurFile(broken) && !wasEncrypted) return undefined;
     return {
       ...compare(undefined, undefined),
       recipients: { added: [], removed: [] },
@@ -67,7 +73,12 @@ async function diffFile(workspace: Workspace, { before, after }: FilePair, keys:
   const old = before && (await readVersion(workspace, before, keys));
   const current = after && (await readVersion(workspace, after, keys));
   if (![old, current].some((version) => version?.parts.some(({ holdsSecrets }) => holdsSecrets))) return undefined;
-  const comparison = compare(old, current);
+  const comparison = compare(
+    old,
+    current,
+    old?.sops && current?.sops && (await sharesDataKey(old.sops, current.sops, keys)),
+  );
+  const failed = keys === workspace.keyring.interactive && (old?.closed || current?.closed);
   const config = workspace.repositoryOf(path).config(path);
   const named = ({ type, id }: Recipient): NamedRecipient => {
     const label = config.labelOf({ type, id });
@@ -80,5 +91,6 @@ async function diffFile(workspace: Workspace, { before, after }: FilePair, keys:
     status,
     movedFrom,
     recipients: { added: added.map(named), removed: removed.map(named) },
+    warnings: [...comparison.warnings, ...(failed ? [NOT_OPENED] : [])],
   };
 }

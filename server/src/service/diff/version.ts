@@ -2,12 +2,12 @@
 import { addressId, type Document, isNull, type Leaf, leavesOf, textAt, typeOf } from '../../document';
 import { type Keys, Plaintext } from '../../keys';
 import { isSecret, nameOf, namespaceOf, SECRET_FIELDS } from '../../schemes/manifest';
-import { paasObjectsIn } from '../../schemes/paas';
 import type { SchemeId } from '../../schemes/scheme';
-import { bindingOf, isSealedSecret, plaintextLength, readCiphertext } from '../../schemes/sealed';
+import { plaintextLength, readCiphertext } from '../../schemes/sealed';
 import { isMetadataKey, looksEncrypted, parseCiphertext, type SopsFile, sopsFilesIn } from '../../schemes/sops';
 import { envelopesIn } from '../schemes';
 import type { Workspace } from '../workspace';
+import { bindingOfObject } from './binding';
 
 export interface Field extends Leaf {
   readonly encrypted: boolean;
@@ -37,22 +37,14 @@ export interface Version {
   readonly sops: SopsFile | undefined;
   /** Its MAC does not fit, or a value does not decrypt under the right key. */
   readonly altered: boolean;
-}
-
-/** For a SealedSecret or a Paas object. Empty for anything else. */
-export function bindingOfObject(document: Document, root: number): Map<string, string | undefined> {
-  const paas = paasObjectsIn(document).find((object) => object.root === root);
-  if (paas?.kind === 'Paas') return new Map([['name', paas.name]]);
-  if (paas) return new Map(Object.entries({ namespace: paas.namespace, paas: paas.statedOwner }));
-  const node = document.roots[root];
-  if (!isSealedSecret(node)) return new Map();
-  return new Map(Object.entries({ name: nameOf(node), namespace: namespaceOf(node), scope: bindingOf(node).scope }));
+  /** It has values that no key opened. */
+  readonly closed: boolean;
 }
 
 export async function readVersion(workspace: Workspace, document: Document, keys: Keys): Promise<Version> {
   const guarded = new Map<string, { encrypted: boolean; value: Plaintext | undefined }>();
   const schemes = new Map<number, SchemeId>();
-  let altered = false;
+  let [altered, closed] = [false, false];
   for (const { envelope } of envelopesIn(workspace, document)) {
     const encrypted = envelope.values.filter((value) => value.encrypted);
     const revelation = await envelope.reveal(encrypted, keys);
@@ -62,6 +54,7 @@ export async function readVersion(workspace: Workspace, document: Document, keys
       guarded.set(addressId(value), { encrypted: true, value: revelation.values[at]?.plaintext }),
     );
     altered ||= revelation.altered === true || revelation.values.some(({ failure }) => failure?.kind === 'damaged');
+    closed ||= revelation.values.some(({ failure }) => failure?.kind === 'no-key');
   }
 
   const fields = document.roots.map((): Field[] => []);
@@ -92,7 +85,7 @@ export async function readVersion(workspace: Workspace, document: Document, keys
       fields: fields[root] ?? [],
     };
   });
-  return { document, parts, sops: sopsFilesIn(document)[0], altered };
+  return { document, parts, sops: sopsFilesIn(document)[0], altered, closed };
 }
 
 function outlineOf(scheme: SchemeId | undefined, text: string): string | undefined {
