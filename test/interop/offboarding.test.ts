@@ -165,6 +165,13 @@ describeWith(['sops'], 'keyloupe rekey', () => {
     expect(sopsIn(clone, leaver, 'decrypt', 'z.env').status).toBe(128);
   });
 
+  it('still lists a file with no rule that names the leaver when it is run again', async () => {
+    const clone = team({ 'a.env': 'A=one\n', 'no-rule.yml': 'a: b\n' });
+    clone.write({ '.sops.yaml': sopsConfig('path_regex: \\.env$', [myKey.recipient, cluster.recipient]) });
+    const left = { status: 1, stdout: expect.stringContaining('no-rule.yml: contractor, removed elsewhere') };
+    expect([clone.cli(['rekey', '--yes']), clone.cli(['rekey', '--yes'])]).toMatchObject([left, left]);
+  });
+
   const NAMES = Array.from({ length: 24 }, (_, index) => `apps/${index}.env`);
 
   /** Starts an offboarding and sends it a signal a moment after it reaches a file. */

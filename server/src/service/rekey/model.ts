@@ -1,4 +1,3 @@
-import type { Recipient } from '../../keys';
 import type { FileChange } from '../../repository';
 
 export interface RekeyOptions {
@@ -14,9 +13,7 @@ export interface Job {
   readonly path: string;
   /** Files with the same intent are shown together. */
   readonly intent: string;
-  /** Who loses access. */
-  readonly leavers: readonly Recipient[];
-  /** What they could read before, and so still can in git history. */
+  /** What those who lose access could read before, and so still can in git history. */
   readonly exposure?: Exposure;
   /** True when the user can open the file now, and could not afterwards. It may prompt. */
   locksOut?(): Promise<boolean>;
@@ -27,7 +24,7 @@ export interface Job {
   run(leave: (reason: string) => void): Promise<FileChange | undefined>;
 }
 
-/** A file that needed a change, or may have, and is left as it was. */
+/** A file that needed a change, or may have, and is left as it was, in whole or in part. */
 export interface Leftover {
   readonly path: string;
   readonly reason: string;

@@ -1,13 +1,15 @@
 import type { Document } from '../../document';
+import type { Recipient } from '../../keys';
 import { mentionsSops, sameRecipient, sopsFilesIn } from '../../schemes/sops';
 import { UserError } from '../../user-error';
 import { listOf } from '../action';
+import { recipientsOf } from '../diff/access';
 import type { Workspace } from '../workspace';
 import { encryptedFiles } from './encrypted-files';
 import type { Exposure, Job, Leftover, Plan, RekeyOptions } from './model';
 import { newPublicKeys, publicKeyJob, seemsMoved } from './public-keys';
 import { leftoverOf } from './run';
-import { configuredKeys, labelsOf, planSopsFile, recipientsOf } from './sops';
+import { configuredKeys, labelsOf, planSopsFile } from './sops';
 
 /** Prompts for nothing and connects nowhere. A file that cannot be planned is a leftover, and stops no other. */
 export async function planRekey(workspace: Workspace, paths: readonly string[], options: RekeyOptions): Promise<Plan> {
@@ -18,6 +20,7 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
   const unruled: Document[] = [];
   const litter: Document[] = [];
   const presumed: string[] = [];
+  const leavers: Recipient[] = [];
   let current = 0;
 
   const considerPublicKeys = async (document: Document): Promise<void> => {
@@ -36,7 +39,9 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
     const configured = configuredKeys(workspace, path);
     if (!configured) unruled.push(document);
     if (!configured && !options.rotate) return;
-    const { job, exposure } = await planSopsFile(workspace, file, configured ?? file.metadata, options.rotate ?? false);
+    const wanted = configured ?? file.metadata;
+    const { job, exposure, removed } = await planSopsFile(workspace, file, wanted, options.rotate ?? false);
+    leavers.push(...removed);
     if (job) jobs.push(job);
     else current++;
     if (exposure) exposures.push(exposure);
@@ -47,7 +52,7 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
   }
 
   const stray = (documents: readonly Document[], hint: string): Leftover[] =>
-    documents.flatMap((document) => stillOpenToLeavers(workspace, document, jobs, hint));
+    documents.flatMap((document) => stillOpenToLeavers(workspace, document, leavers, hint));
   leftovers.push(...stray(unruled, 'Give it a rule in .sops.yaml.'), ...stray(litter, 'Delete this copy.'));
   const pathsOf = (documents: readonly Document[]): string[] => documents.map(({ path }) => path);
   return { jobs, leftovers, exposures, current, presumed, unruled: pathsOf(unruled), litter: pathsOf(litter) };
@@ -65,11 +70,14 @@ function unreadable({ text, problems }: Document): UserError {
     : new UserError('unreadable', 'It cannot be read.', problems[0]?.message ?? '');
 }
 
-function stillOpenToLeavers(workspace: Workspace, document: Document, jobs: readonly Job[], hint: string): Leftover[] {
+function stillOpenToLeavers(
+  workspace: Workspace,
+  document: Document,
+  leavers: readonly Recipient[],
+  hint: string,
+): Leftover[] {
   const { path } = document;
-  const held = recipientsOf(document).filter((one) =>
-    jobs.some(({ leavers }) => leavers.some((leaver) => sameRecipient(leaver, one))),
-  );
+  const held = recipientsOf(document).filter((one) => leavers.some((leaver) => sameRecipient(leaver, one)));
   if (held.length === 0) return [];
   return [
     { path, reason: `${listOf(labelsOf(workspace, path, held))}, removed elsewhere, can still open it. ${hint}` },

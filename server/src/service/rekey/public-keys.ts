@@ -64,7 +64,6 @@ export function publicKeyJob({ keyring }: Workspace, document: Document, targets
   return {
     path: document.path,
     intent: targets.map(({ intent }) => intent).join('; '),
-    leavers: [],
     async run(leave) {
       const { changes, unopened, separable } = await moveAll(document, targets, keyring.interactive);
       if (unopened.length > 0 && changes.length > 0 && separable) {

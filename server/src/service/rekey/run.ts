@@ -1,9 +1,9 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { NOT_YOURS } from '../../keys';
 import { basename } from '../../paths';
 import type { FileChange } from '../../repository';
 import { describeBug, UserError } from '../../user-error';
 import { choose, countOf, listOf } from '../action';
+import { obstaclesIn } from '../obstacles';
 import type { Workspace } from '../workspace';
 import type { Job, Leftover, Plan, RekeyResult } from './model';
 
@@ -30,11 +30,13 @@ export async function runRekey(workspace: Workspace, plan: Plan, running: Runnin
     if (signal.aborted) break;
     running.progress(done, job.path);
     try {
-      const change = await job.run((reason) => leftovers.push({ path: job.path, reason }));
+      const parts: Leftover[] = [];
+      const change = await job.run((reason) => parts.push({ path: job.path, reason }));
       if (change) {
         await running.save(change);
         written.push(job.path);
       }
+      leftovers.push(...parts);
     } catch (error) {
       if (isCancellation(error)) break;
       leftovers.push(leftoverOf(job.path, error));
@@ -72,18 +74,7 @@ export function leftoverOf(path: string, error: unknown): Leftover {
   return { path, reason: error.code === 'no-key' ? whyClosed(error) : `${error.message} ${error.hint}` };
 }
 
-/** The full text has a line for every recipient. For each of many files, only those that the user can act on matter. */
-function whyClosed({ message, hint }: UserError): string {
-  const obstacles = message
-    .split('\n')
-    .slice(1)
-    .filter((line) => !line.endsWith(NOT_YOURS));
-  const advice =
-    obstacles.length > 0
-      ? `${obstacles
-          .map((line) => line.trim())
-          .join('; ')
-          .replace(/\.?$/, '.')} ${hint}`
-      : 'Ask someone who can to rekey it.';
-  return `None of your keys opens it. ${advice}`;
+function whyClosed(error: UserError): string {
+  const obstacles = obstaclesIn(error);
+  return `None of your keys opens it. ${obstacles ? `${obstacles} ${error.hint}` : 'Ask someone who can to rekey it.'}`;
 }

@@ -1,5 +1,5 @@
 // What a rekey does with one SOPS file.
-import { type Document, formatPath } from '../../document';
+import { formatPath } from '../../document';
 import { ageRecipientProblem, type Keys, type Recipient, type WrappedKey } from '../../keys';
 import { changeBetween } from '../../repository';
 import { nameOf } from '../../schemes/manifest';
@@ -14,9 +14,10 @@ import {
   sopsFilesIn,
   type SopsLeaf,
 } from '../../schemes/sops';
-import { keyChange, keyGroupsIn, rekeyFile } from '../../schemes/sops/rekey';
+import { keyChange, rekeyFile } from '../../schemes/sops/rekey';
 import { UserError } from '../../user-error';
 import { listOf } from '../action';
+import { distinctRecipients, recipientsOf, sharesDataKey } from '../diff/access';
 import { creationRule } from '../sops/policy';
 import { unlockToWrite } from '../sops/unlock';
 import type { Workspace } from '../workspace';
@@ -32,18 +33,16 @@ export function configuredKeys(workspace: Workspace, path: string): KeyGroups | 
   return recipients.length > 0 ? rule : undefined;
 }
 
-export function recipientsOf(document: Document | undefined): Recipient[] {
-  const all = (document ? sopsFilesIn(document) : []).flatMap(keyGroupsIn).flatMap(({ groups }) => groups.flat());
-  return distinct(all);
-}
-
-function distinct(recipients: readonly Recipient[]): Recipient[] {
-  return [...new Map(recipients.map((recipient) => [`${recipient.type} ${recipient.id}`, recipient])).values()];
-}
-
 export function labelsOf(workspace: Workspace, path: string, recipients: readonly Recipient[]): string[] {
   const config = workspace.repositoryOf(path).config(path);
   return recipients.map((recipient) => config.labelOf(recipient));
+}
+
+interface SopsPlan {
+  readonly job?: Job;
+  readonly exposure?: Exposure;
+  /** Who is being removed, or has been since the last commit. */
+  readonly removed: readonly Recipient[];
 }
 
 /**
@@ -55,15 +54,15 @@ export async function planSopsFile(
   file: SopsFile,
   wanted: KeyGroups,
   forced: boolean,
-): Promise<{ job?: Job; exposure?: Exposure }> {
+): Promise<SopsPlan> {
   const { document } = file;
   const { path } = document;
   const isLeaving = (held: Recipient): boolean => !wanted.groups.flat().some((one) => sameRecipient(one, held));
   const committed = await workspace.repositoryOf(path).head.versionOf(document);
   const former = recipientsOf(committed).filter(isLeaving);
   const [before] = committed && former.length > 0 ? sopsFilesIn(committed) : [];
-  const keyIsKnown = before !== undefined && (await sharesDataKey(before, file, workspace.keyring.ready));
-  const leavers = distinct([...recipientsOf(document).filter(isLeaving), ...(keyIsKnown ? former : [])]);
+  const keyIsKnown = before !== undefined && !!(await sharesDataKey(before, file, workspace.keyring.ready));
+  const leavers = distinctRecipients([...recipientsOf(document).filter(isLeaving), ...(keyIsKnown ? former : [])]);
 
   const keys =
     leavers.length > 0
@@ -73,7 +72,8 @@ export async function planSopsFile(
   const exposure = keys?.length ? { path, readers, keys } : undefined;
   const changes = sopsFilesIn(document).map((part) => keyChange(part, wanted));
   const rotate = forced || keyIsKnown || changes.includes('rotate');
-  if (!rotate && !changes.includes('add')) return { exposure };
+  const removed = [...leavers, ...former];
+  if (!rotate && !changes.includes('add')) return { exposure, removed };
 
   const { interactive } = workspace.keyring;
   const { missing, extra, differs } = recipientDrift(wanted, file.metadata);
@@ -86,7 +86,6 @@ export async function planSopsFile(
   const job: Job = {
     path,
     intent: steps.filter(Boolean).join('; ') || 'give every document the same keys',
-    leavers,
     exposure,
     locksOut: async () =>
       rotate &&
@@ -101,7 +100,7 @@ export async function planSopsFile(
       );
     },
   };
-  return { job };
+  return { job, removed };
 }
 
 /** Whether the user's keys reach enough of the wanted groups. A cloud or PGP key shows that only by opening its entry. */
@@ -115,13 +114,6 @@ async function keepsAccess(file: SopsFile, { groups, threshold }: KeyGroups, key
     if ((await keys.unwrap(file.metadata.groups.flat().filter(stays))).key) reached++;
   }
   return reached >= threshold;
-}
-
-async function sharesDataKey(before: SopsFile, file: SopsFile, keys: Keys): Promise<boolean> {
-  const old = new Set(secretLeaves(before).map(({ scalar }) => scalar.value));
-  if (secretLeaves(file).some(({ scalar }) => old.has(scalar.value))) return true;
-  const [was, is] = [(await openFile(before, keys)).open, (await openFile(file, keys)).open];
-  return !!was && !!is && was.key.bytes().equals(is.key.bytes());
 }
 
 /** Without a key, every value that both versions have. */
