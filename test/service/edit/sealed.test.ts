@@ -49,6 +49,15 @@ describe('editing a SealedSecret', () => {
     expect(repo.read('db.yaml')).toContain(`foreign: ${foreign}\n    blob: ${blob}\n`);
   });
 
+  it('does not rename an object of which no value opens', async () => {
+    const foreign = sealedSecret(
+      { token: (await newController()).seal('x') },
+      { metadata: 'name: api\nnamespace: shop' },
+    );
+    const { view } = await start(`${BEFORE}---\n${foreign}`);
+    await expect(view.save(view.text.replace('name: api', 'name: other'))).rejects.toThrow(/opens .*token/);
+  });
+
   it.each([
     ['a misspelt encryptedData', PLAIN.replace('encryptedData', 'encrypteddata')],
     ['another kind', PLAIN.replace('kind: SealedSecret', 'kind: Sealed')],

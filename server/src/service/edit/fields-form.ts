@@ -19,6 +19,7 @@ import { Exposure, keyIn, lastKeyOf, repeats } from '../../schemes/sops/exposure
 import { pairOff } from '../../schemes/sops/pairing';
 import { parseEdited } from '../../schemes/sops/reencrypt';
 import { UserError } from '../../user-error';
+import { bindingOfObject } from '../diff/binding';
 import type { SchemeActions } from '../scheme-actions';
 import { envelopesIn, ownerOf } from '../schemes';
 import type { Workspace } from '../workspace';
@@ -167,8 +168,13 @@ async function planFields(
     return !old.plaintext || reopened.get(addressId(field))?.equals(old.plaintext) ? [] : [[field, old.plaintext]];
   });
   const rebound = fresh.some(([field]) => kept.has(field));
+  const isRebound = ({ root }: Field, old: OldField): boolean => {
+    const before = bindingOfObject(document, old.root);
+    const differs = [...bindingOfObject(edited, root)].some(([name, now]) => now && (before.get(name) ?? now) !== now);
+    return differs || fresh.some(([field]) => field.root === root && kept.has(field));
+  };
   const stranded = [...kept].find(
-    ([{ root }, old]) => !old.plaintext && fresh.some(([field]) => field.root === root && kept.has(field)),
+    ([field, old]) => !old.plaintext && !reopened.has(addressId(field)) && isRebound(field, old),
   );
   if (!stranded) return { draft, fresh, rebound };
   throw new UserError(

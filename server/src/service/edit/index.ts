@@ -21,7 +21,7 @@ import { sopsForm } from './sops-form';
 import { followValue, valueForm } from './value-form';
 
 export { openDraft, sealDraft } from './draft';
-export { editableText } from './editable';
+export { editableText, withoutAddedLineBreak } from './editable';
 
 /** What is being edited, and in which version of the file. */
 export interface Editing {

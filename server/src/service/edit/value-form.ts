@@ -22,7 +22,7 @@ export async function valueForm(workspace: Workspace, document: Document, addres
 }
 
 /** The index in `later` of what was a document of `earlier`, since documents come and go. */
-export function followRoot(earlier: Document, root: number, later: Document): number | undefined {
+function followRoot(earlier: Document, root: number, later: Document): number | undefined {
   const identities = ({ roots }: Document): string[] =>
     roots.map((node) =>
       [textAt(node, 'kind'), namespaceOf(node), nameOf(node)].map((part) => part?.replace(/^ENC\[.*/, '')).join('/'),
