@@ -1,3 +1,3 @@
 // Keyloupe inside git: setting up its driver and hook, and seeing a repository as it is staged.
-export { type Installation, type Installer, planInstall } from './install';
+export { planInstall } from './install';
 export { readStaged, type Staged } from './staged';

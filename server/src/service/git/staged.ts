@@ -3,6 +3,7 @@ import { LIMITS } from '../../document';
 import type { Host } from '../../host/host';
 import { resolve } from '../../paths';
 import { git, mayHoldSecrets } from '../../repository';
+import { readBlobs } from '../../repository/revisions';
 import { UserError } from '../../user-error';
 import { type IndexEntry, indexHost } from './index-host';
 import { gitLayout } from './plumbing';
@@ -47,9 +48,12 @@ export async function readStaged(host: Host, folder: string): Promise<Staged> {
     ({ name, kind, unwatched }) =>
       kind !== 'submodule' && !staged.has(name) && (kind === 'link' || unwatched || differing.has(name)),
   );
-  const [ownContent, contextContent] = await Promise.all([readBlobs(host, root, own), readBlobs(host, root, context)]);
-  if (!ownContent || own.some(({ name }) => !ownContent.has(name))) throw unreadableIndex();
-  const contentOf = (name: string): Content | undefined => ownContent.get(name) ?? contextContent?.get(name);
+  const [ownContent, contextContent] = await Promise.all([
+    contentsOf(host, root, own),
+    contentsOf(host, root, context),
+  ]);
+  if (own.some(({ name }) => !ownContent.has(name))) throw unreadableIndex();
+  const contentOf = (name: string): Content | undefined => ownContent.get(name) ?? contextContent.get(name);
   const entries = new Map(rows.map(({ name, kind }) => [resolve(root, `./${name}`), { kind, ...contentOf(name) }]));
   const files = own.filter(({ kind }) => kind === 'file').map(({ name }) => resolve(root, `./${name}`));
   return { host: indexHost(host, root, entries), files };
@@ -62,30 +66,20 @@ function parseRow(row: string): Row[] {
 }
 
 /** By name. A partial clone may lack some blobs, and we never fetch. */
-async function readBlobs(host: Host, root: string, rows: readonly Row[]): Promise<Map<string, Content> | undefined> {
-  const batch = async (flag: string, wanted: readonly Row[]): Promise<Buffer | undefined> =>
-    wanted.length === 0
-      ? Buffer.alloc(0)
-      : git(host, root, ['cat-file', flag], { input: wanted.map(({ id }) => `${id}\n`).join('') });
-  const checked = await batch('--batch-check', rows);
+async function contentsOf(host: Host, root: string, rows: readonly Row[]): Promise<Map<string, Content>> {
+  const input = rows.map(({ id }) => `${id}\n`).join('');
+  const checked = input && (await git(host, root, ['cat-file', '--batch-check'], { input }));
   const found = String(checked ?? '').matchAll(/^(\w+) blob (\d+)$/gm);
   const sizes = new Map([...found].map(([, id, size]) => [id, Number(size)]));
   const present = rows.filter(({ id }) => sizes.has(id));
-  const sizeOf = ({ id }: Row): number => sizes.get(id) ?? 0;
-  const wanted = present.filter(
-    (row) => row.kind === 'link' || (mayHoldSecrets(row.name) && sizeOf(row) <= LIMITS.fileBytes),
+  const isRead = ({ name, id, kind }: Row): boolean =>
+    kind === 'link' || (mayHoldSecrets(name) && (sizes.get(id) ?? 0) <= LIMITS.fileBytes);
+  const blobs = await readBlobs(
+    host,
+    root,
+    present.filter(isRead).map(({ id }) => id),
   );
-  const output = checked && (await batch('--batch', wanted));
-  if (!output) return undefined;
-
-  const contents = new Map<string, Content>(present.map((row) => [row.name, { size: sizeOf(row) }]));
-  let offset = 0;
-  for (const row of wanted) {
-    const start = output.indexOf('\n', offset) + 1;
-    contents.set(row.name, { size: sizeOf(row), bytes: output.subarray(start, start + sizeOf(row)) });
-    offset = start + sizeOf(row) + 1;
-  }
-  return contents;
+  return new Map(present.map(({ name, id }) => [name, { size: sizes.get(id), bytes: blobs.get(id) }]));
 }
 
 function unreadableIndex(): UserError {
