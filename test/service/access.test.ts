@@ -10,6 +10,7 @@ import {
   toMermaid,
   toText,
 } from '../../server/src/service/access';
+import { rsaPem } from '../keys/support';
 import {
   binding,
   cluster,
@@ -85,6 +86,15 @@ describe('in git', () => {
     expect((await report(repo))[0].git.state).toBe('unknown');
   });
 
+  it("does not say no for a SealedSecret while a controller's key is under a passphrase", async () => {
+    const files = {
+      'db.yaml': `apiVersion: bitnami.com/v1alpha1\nkind: SealedSecret\nmetadata: { name: db, namespace: shop }\nspec:\n  encryptedData:\n    a: AQA${'A'.repeat(377)}\n`,
+      '/keys/controller.pem': rsaPem({ cipher: 'aes-256-cbc', passphrase: 'passphrase' }),
+    };
+    const stateWith = async (keyFiles) => (await report(testWorkspace(files, { settings: { keyFiles } })))[0].git.state;
+    expect([await stateWith([]), await stateWith(['/keys/controller.pem'])]).toEqual(['closed', 'unknown']);
+  });
+
   it('counts key groups', async () => {
     const groups = [myKey, otherKey].map(({ recipient }) => `      - age: [${recipient}]\n`).join('');
     const repo = testWorkspace({ '.sops.yaml': `creation_rules:\n  - key_groups:\n${groups}`, 'a.yaml': 'token: x\n' });
@@ -134,6 +144,14 @@ describe('in the cluster', () => {
       ),
     };
     expect(await ways(fleet(manifests, { files }))).toContain('elsewhere key');
+  });
+
+  it("does not put a service account's decryption down to the controller's key", async () => {
+    const spec = '  targetNamespace: shop\n  decryption: { provider: sops, serviceAccountName: kms }\n';
+    const files = { 'clusters/prod/shop.yaml': kustomization('shop', 'keys', './shop', spec) };
+    expect(toText(await report(fleet([], { files })))).toContain(
+      '  Flux Kustomization keys/shop: decrypts through the service account kms',
+    );
   });
 
   it('counts a patch that deletes a role', async () => {
@@ -186,6 +204,7 @@ describe('can', () => {
     expect(await ask(repo, 'a', 'get', 'secrets', 'shop')).toBe('unknown');
     expect(await ask(repo, 'a', 'get', 'secrets', 'shop', { cluster: 'test' })).toBe('no');
     expect(await ask(repo, 'group:devs', 'get', 'secrets', 'shop', { cluster: 'prod' })).toBe('unknown');
+    expect(await ask(repo, 'b', 'get', 'secrets', 'shop', { cluster: 'prod', groups: ['devs'] })).toBe('unknown');
     await expect(ask(repo, 'a', 'get', 'secrets', 'shop', { cluster: 'x' })).rejects.toThrow('There is no cluster x');
 
     const rootless = testWorkspace({

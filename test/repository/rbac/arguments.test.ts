@@ -1,14 +1,10 @@
 import { expect, it } from 'vitest';
-import {
-  formatResource,
-  formatSubject,
-  loadResourceTypes,
-  parseResource,
-  parseSubject,
-} from '../../../server/src/repository/rbac';
+import { formatSubject, loadResourceTypes, parseResource, parseSubject } from '../../../server/src/repository/rbac';
 import { UserError } from '../../../server/src/user-error';
 
 const types = await loadResourceTypes();
+const formatResource = ({ url, resource, group, subresource }) =>
+  url ?? resource + (group && `.${group}`) + (subresource ? `/${subresource}` : '');
 
 it.each([
   ['secrets', 'secrets', undefined, true],

@@ -1,7 +1,6 @@
 // Who can read what in a cluster, from the built objects alone: its roles, its tenants and how Flux is set up.
-export type { Controller, Setting } from './controller';
 export { fluxWriters, isFluxGroup, resourceTypesOf } from './flux-api';
-export { type Chain, doubtOf, readersOf, type Way } from './readers';
+export { doubtOf, readersOf, type Way } from './readers';
 export { type Applied, type Bound, Scope } from './scope';
-export { objectsWrittenIn, type Scopes, scopesOf } from './scopes';
-export { type Tenant, TENANT_LABEL } from './tenants';
+export { objectsWrittenIn, scopesOf } from './scopes';
+export type { Tenant } from './tenants';

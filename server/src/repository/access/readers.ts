@@ -12,11 +12,11 @@ import type { Applied, Scope } from './scope';
  */
 export type Way = 'read' | 'pods' | 'exec' | 'key' | 'flux';
 
-export interface Chain extends Grant<Applied> {
+interface Chain extends Grant<Applied> {
   readonly way: Way;
 }
 
-export interface Wanted {
+interface Wanted {
   readonly resource: Resource;
   readonly namespace: string;
   /** Undefined when it is not known, so that no rule with `resourceNames` counts. */
@@ -68,7 +68,7 @@ export function readersOf(
     chains.push(...(hasOwnKey ? once('key', home, () => fluxWriters(scope, home).grants) : writingAnywhere('key')));
   }
   if (controller.visible && !controller.defaultAccount) chains.push(...writingAnywhere('flux'));
-  return { chains, undecided: reading[0]?.undecided ?? [] };
+  return { chains, undecided: oneForEachSubject(reading.flatMap(({ undecided }) => undecided)) };
 }
 
 /** A running Pod's volumes cannot be changed, but a workload's template can. */
@@ -80,11 +80,14 @@ function podStarters({ rbac }: Scope, namespace: string): Grant<Applied>[] {
   );
 }
 
-/** One chain for each subject of each binding. */
 function chainsOf(way: Way, grants: readonly Grant<Applied>[]): Chain[] {
   const ours = grants.filter(({ binding }) => binding.origin ?? isAssumed(binding));
-  return [...groupBy(ours, ({ binding }) => binding).values()].flatMap((ofBinding) =>
-    [...groupBy(ofBinding, ({ subject }) => JSON.stringify(subject)).values()].map(([first]) => ({ ...first, way })),
+  return oneForEachSubject(ours).map((grant) => ({ ...grant, way }));
+}
+
+function oneForEachSubject<Link extends Pick<Grant<Applied>, 'binding' | 'subject'>>(links: readonly Link[]): Link[] {
+  return [...groupBy(links, ({ binding }) => binding).values()].flatMap((ofBinding) =>
+    [...groupBy(ofBinding, ({ subject }) => JSON.stringify(subject)).values()].map(([first]) => first),
   );
 }
 

@@ -4,7 +4,7 @@ import { textAt } from '../../document';
 import { type BuiltObject, doubtAbout, finalIdentity } from '../graph';
 import type { Scope } from './scope';
 
-export const TENANT_LABEL = 'toolkit.fluxcd.io/tenant';
+const TENANT_LABEL = 'toolkit.fluxcd.io/tenant';
 
 export interface Tenant {
   readonly name: string;

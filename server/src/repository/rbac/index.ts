@@ -2,12 +2,6 @@
 export { Rbac, loadRbac } from './evaluate';
 export { rbacObjectOf } from './manifest';
 export { ruleAllows, selects } from './match';
-export {
-  formatResource,
-  loadResourceTypes,
-  parseResource,
-  type ResourceArgument,
-  type ResourceType,
-} from './resources';
+export { loadResourceTypes, parseResource, type ResourceArgument, type ResourceType } from './resources';
 export { formatSubject, parseSubject } from './subjects';
 export type * from './model';

@@ -52,8 +52,3 @@ export function parseResource(text: string, types: readonly ResourceType[]): Res
 function namesOf({ resource, kind, shortNames = [] }: ResourceType): string[] {
   return [resource, kind.toLowerCase(), ...shortNames];
 }
-
-export function formatResource(target: Resource): string {
-  if ('url' in target) return target.url;
-  return target.resource + (target.group && `.${target.group}`) + (target.subresource ? `/${target.subresource}` : '');
-}

@@ -42,21 +42,20 @@ function* sharedCiphertext({ appliers, tenants }: Scope, { repository }: RuleCon
   for (const same of groupBy(arrivals, ({ id }) => id).values()) {
     const names = distinct(same.map(({ tenant }) => tenant));
     if (names.length < 2) continue;
-    const shown =
-      names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(' and ');
-    const message = `The tenants ${shown} all get this ciphertext, so each knows the others' secret. Give each a value of its own.`;
+    const message = describeSharing(names);
     const related = same
       .slice(0, MAX_RELATED)
       .map(({ tenant, placement }) =>
         relatedAt(placement.applier.origin, `This brings it to ${placement.namespace}, of the tenant ${tenant}.`),
       );
-    for (const { placement } of same)
-      yield { origin: headOf(placement), message: names.length > 2 ? message : forTwo(shown), related };
+    for (const { placement } of same) yield { origin: headOf(placement), message, related };
   }
 }
 
-function forTwo(names: string): string {
-  return `The tenants ${names} both get this ciphertext, so each knows the other's secret. Give each a value of its own.`;
+function describeSharing([first, second, ...others]: readonly string[]): string {
+  const rest = others.length > 1 ? `${others.length} more` : others[0];
+  const who = rest ? `${first}, ${second} and ${rest} all` : `${first} and ${second} both`;
+  return `The tenants ${who} get this ciphertext, so each knows the ${rest ? "others'" : "other's"} secret. Give each a value of its own.`;
 }
 
 /** Equal for one file, and for copies of a manifest. */

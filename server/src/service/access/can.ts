@@ -1,7 +1,7 @@
 // One question, as for `kubectl auth can-i`.
 import { isInside } from '../../paths';
 import { doubtOf, resourceTypesOf, type Scope, scopesOf } from '../../repository/access';
-import { type Asker, parseResource, parseSubject, type ResourceArgument } from '../../repository/rbac';
+import { type Asker, parseResource, parseSubject, type ResourceArgument, type Subject } from '../../repository/rbac';
 import { UserError } from '../../user-error';
 import { listOf } from '../action';
 import { filesToCheck } from '../check';
@@ -87,11 +87,11 @@ function answerIn(
   const { verdict, grants, undecided } = rbac.can(asker, verb, resource, namespace, name);
   const certain = grants.filter((grant) => !doubtOf(grant));
   // A subject whose name is a variable may be the one who asks.
+  const mayBeAsker = ({ kind }: Subject): boolean =>
+    kind === asker.kind || (kind === 'Group' && !!asker.groups?.length);
   const veiled = rbac
     .whoCan(verb, resource, namespace, name)
-    .grants.filter(
-      ({ subject }) => subject.kind === asker.kind && /[${]\{|^ENC\[/.test(`${subject.name} ${subject.namespace}`),
-    );
+    .grants.filter(({ subject }) => mayBeAsker(subject) && /[${]\{|ENC\[/.test(`${subject.name} ${subject.namespace}`));
   const isYes = verdict === 'yes' && (certain.length > 0 || grants.length === 0);
   const readers = isYes
     ? certain.map((grant) => toReader(grant, 'read', places))

@@ -87,13 +87,17 @@ function namespacesOf(scope: Scope): ReadonlyMap<string, Applied> {
 function appliedBy({ applier, encrypted, decryption }: Placement, places: Places): Destination['appliedBy'] {
   const { kind, name, namespace, origin, object } = applier;
   const isKnown = encrypted && decryption !== 'unknown';
+  const setting = (...path: string[]): string | undefined =>
+    isKnown ? textAt(object?.value, 'spec', 'decryption', ...path) : undefined;
+  const [key, account] = [setting('secretRef', 'name'), setting('serviceAccountName')];
   return {
     kind: APPLIER_KINDS[kind],
     name,
     namespace,
     source: places.of(origin),
     decrypts: isKnown ? decryption === 'flux' || decryption === 'ksops' : undefined,
-    key: isKnown ? textAt(object?.value, 'spec', 'decryption', 'secretRef', 'name') : undefined,
+    key,
+    through: decryption === 'ksops' ? 'KSOPS' : account && !key ? `the service account ${account}` : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 // Who can read each secret, in git and in the cluster. No value is ever part of an answer.
-export { type CanAnswer, can } from './can';
+export { can } from './can';
 export { toMermaid } from './mermaid';
 export type * from './model';
 export { GENERAL_LIMITS, pictureOf } from './picture';

@@ -37,7 +37,12 @@ export interface Holder extends Named {
 
 export interface Destination {
   readonly cluster?: string;
-  readonly appliedBy?: Named & { readonly key?: string; readonly decrypts?: boolean };
+  readonly appliedBy?: Named & {
+    readonly decrypts?: boolean;
+    /** The Secret that holds its key, or what else it decrypts through. With neither, the controller's key. */
+    readonly key?: string;
+    readonly through?: string;
+  };
   /** The object that the cluster gets. */
   readonly kind: string;
   readonly name?: string;

@@ -54,9 +54,10 @@ function routeOf(destination: Destination): PictureRoute {
   return { steps: applier ? [applier, landing] : [landing], readers: readerRows(readers) };
 }
 
-function decryptionOf({ decrypts, key }: NonNullable<Destination['appliedBy']>): string | undefined {
+function decryptionOf({ decrypts, key, through }: NonNullable<Destination['appliedBy']>): string | undefined {
   if (decrypts === undefined) return undefined;
   if (!decrypts) return 'does not decrypt it';
+  if (through) return `decrypts through ${through}`;
   return key === undefined ? "decrypts with the controller's key" : `decrypts with the Secret ${key}`;
 }
 

@@ -74,7 +74,8 @@ export async function stateOf({ keyring, host }: Workspace, secret: Secret): Pro
     const outlook = keyring.outlook(group);
     return outlook !== true && (outlook.length > 0 || group.some(({ type }) => type !== 'age'));
   });
-  return keyring.locked || !host.trusted || mayBeElsewhere ? 'unknown' : 'closed';
+  const mayBeLocked = keyring.locked || (envelope.scheme !== 'sops' && keyring.withholdsRsaKeys);
+  return mayBeLocked || !host.trusted || mayBeElsewhere ? 'unknown' : 'closed';
 }
 
 export async function gitAccessOf(workspace: Workspace, secret: Secret, places: Places): Promise<GitAccess> {
