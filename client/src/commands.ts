@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { CommandTarget } from '../../server/src/protocol';
-import { failureOf, showFailure } from './failure';
+import { failureOf, showFailure } from './messages';
 import type { Server } from './server';
 
 /** By name, without `keyloupe.`. */
@@ -10,13 +10,15 @@ interface Manifest {
   readonly contributes: { readonly commands: readonly { readonly command: string }[] };
 }
 
+const NEED_NO_FOLDER = ['generateKey', 'lock', 'unlock'];
+
 /** A command in package.json with no code of its own here runs the server's action of the same name. */
 export function registerCommands(context: vscode.ExtensionContext, server: Server, own: Commands): void {
   const declared = (context.extension.packageJSON as Manifest).contributes.commands.map(({ command }) =>
     command.replace('keyloupe.', ''),
   );
   for (const name of new Set([...declared, ...Object.keys(own)])) {
-    const run = own[name] ?? ((target: CommandTarget) => server.run(name, target));
+    const run = own[name] ?? ((target: CommandTarget) => forward(server, name, target));
     const handler = async (given?: vscode.Uri | CommandTarget): Promise<unknown> => {
       try {
         return await run(targetOf(given));
@@ -26,6 +28,13 @@ export function registerCommands(context: vscode.ExtensionContext, server: Serve
     };
     context.subscriptions.push(vscode.commands.registerCommand(`keyloupe.${name}`, handler));
   }
+}
+
+/** With no file and no folder, the server would take the home folder for the repository. */
+function forward(server: Server, name: string, target: CommandTarget): unknown {
+  const hasPlace = target.uri?.startsWith('file:') || vscode.workspace.workspaceFolders?.length;
+  if (hasPlace || NEED_NO_FOLDER.includes(name)) return server.run(name, target);
+  return showFailure({ code: 'no-folder', message: "Open your repository's folder first." });
 }
 
 /** Links and lenses say where they are; menus give a file; the palette means the active editor. */

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { DESCRIBE_KEY, STORED_KEYS, STORED_KEYS_CHANGED } from '../../server/src/protocol';
 import type { Commands } from './commands';
+import { notify } from './messages';
 import { askSecret } from './prompts';
 import type { Server } from './server';
 import type { Views } from './views';
@@ -17,9 +18,10 @@ interface StoredKey {
 
 export function keyCommands(
   { secrets, subscriptions }: vscode.ExtensionContext,
-  { client }: Server,
+  server: Server,
   views: Views,
 ): Commands {
+  const { client } = server;
   const load = async (): Promise<StoredKey[]> => JSON.parse((await secrets.get(STORAGE_NAME)) ?? '[]') as StoredKey[];
   const save = (keys: readonly StoredKey[]): Thenable<void> => secrets.store(STORAGE_NAME, JSON.stringify(keys));
 
@@ -33,9 +35,9 @@ export function keyCommands(
     async importKey() {
       const text = await askSecret('Private key to import');
       if (text === undefined) return;
-      const label = (await client.sendRequest<string[]>(DESCRIBE_KEY, { text })).join(', ');
+      const label = (await server.request<string[]>(DESCRIBE_KEY, { text })).join(', ');
       await save([...(await load()).filter((key) => key.label !== label), { label, text }]);
-      void vscode.window.showInformationMessage(`Imported ${label.slice(0, 200)} into the editor's secret storage.`);
+      void notify('Information', `Imported ${label.slice(0, 200)} into the editor's secret storage.`);
     },
 
     async removeKey() {

@@ -1,25 +1,52 @@
 import * as vscode from 'vscode';
 import { ASK_CHOICE, ASK_SECRET, ASK_TEXT, type AskParams } from '../../server/src/protocol';
+import { notify } from './messages';
 import type { Server } from './server';
 
 const MAX_BUTTONS = 3;
+const LONGEST_BUTTON = 40;
+/** A PEM header that no line break follows, not even an escaped one as in JSON. */
+const FLATTENED_PEM = /-----BEGIN [A-Z\d ]+-----[^\\]/;
+const FLATTENED = 'This box holds one line, so pasting lost the line breaks. Use the button to read a file.';
 
 export function answerPrompts({ client }: Server): void {
   client.onRequest(ASK_SECRET, async ({ message }: AskParams) => (await askSecret(message)) ?? null);
-  client.onRequest(ASK_TEXT, async ({ message, suggestion }: AskParams) => {
-    return (await vscode.window.showInputBox({ title: message, value: suggestion, ignoreFocusOut: true })) ?? null;
-  });
+  client.onRequest(
+    ASK_TEXT,
+    async ({ message, suggestion }: AskParams) => (await askText(message, suggestion)) ?? null,
+  );
   client.onRequest(
     ASK_CHOICE,
     async ({ message, choices = [] }: AskParams) => (await askChoice(message, choices)) ?? null,
   );
 }
 
-function askChoice(message: string, choices: readonly string[]): Thenable<string | undefined> {
-  if (choices.length > MAX_BUTTONS)
-    return vscode.window.showQuickPick(choices, { title: message, ignoreFocusOut: true });
+/** A dialog for a decision, or for a choice that needs explaining. A list for the rest, such as certificates. */
+async function askChoice(message: string, choices: readonly string[]): Promise<string | undefined> {
   const [headline = '', ...rest] = message.split('\n');
-  return vscode.window.showWarningMessage(headline, { modal: true, detail: rest.join('\n') || undefined }, ...choices);
+  const fitsDialog =
+    rest.length > 0
+      ? choices.length <= MAX_BUTTONS
+      : choices.length < MAX_BUTTONS && choices.every(({ length }) => length <= LONGEST_BUTTON);
+  if (fitsDialog)
+    return vscode.window.showWarningMessage(
+      headline,
+      { modal: true, detail: rest.join('\n') || undefined },
+      ...choices,
+    );
+  const items = choices.map((choice) => {
+    // A row is cut off at its end, so a long remark in brackets gets a line of its own.
+    const [, label = choice, detail] = /^(.+?) \((.{30,})\)$/.exec(choice) ?? [];
+    return { label, detail, choice };
+  });
+  const options = { title: headline, placeHolder: rest.join(' '), matchOnDetail: true, ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(items, options))?.choice;
+}
+
+function askText(title: string, value = ''): Thenable<string | undefined> {
+  // The start of a URL or a path is to be continued, not typed over.
+  const from = /[@/]$/.test(value) ? value.length : 0;
+  return vscode.window.showInputBox({ title, value, valueSelection: [from, value.length], ignoreFocusOut: true });
 }
 
 /** A password box, whose text reaches no file. It holds one line, so a button takes longer text from a file. */
@@ -33,7 +60,8 @@ export async function askSecret(title: string): Promise<string | undefined> {
   });
   box.buttons = [{ iconPath: new vscode.ThemeIcon('go-to-file'), tooltip: 'Read it from a file' }];
   const answer = await new Promise<string | typeof readPickedFile | undefined>((resolve) => {
-    box.onDidAccept(() => resolve(box.value));
+    box.onDidChangeValue((value) => (box.validationMessage = FLATTENED_PEM.test(value) ? FLATTENED : undefined));
+    box.onDidAccept(() => FLATTENED_PEM.test(box.value) || resolve(box.value));
     box.onDidTriggerButton(() => resolve(readPickedFile));
     box.onDidHide(() => resolve(undefined));
     box.show();
@@ -48,9 +76,7 @@ async function readPickedFile(title: string): Promise<string | undefined> {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await vscode.workspace.fs.readFile(uri));
   } catch {
-    void vscode.window.showErrorMessage(
-      'That file cannot be read as text. For binary data, use `keyloupe set FILE KEY < DATA`.',
-    );
+    void notify('Error', 'That file cannot be read as text. For binary data, use `keyloupe set FILE KEY < DATA`.');
     return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import { LanguageClient, MessageType, ShowMessageNotification, TransportKind } from 'vscode-languageclient/node';
 import {
   type CommandResult,
   type CommandTarget,
@@ -11,7 +11,7 @@ import {
   SERVER_COMMAND_PREFIX,
   type ViewText,
 } from '../../server/src/protocol';
-import { showFailure } from './failure';
+import { notify, showFailure } from './messages';
 import { withoutRepeatedSyntaxErrors } from './yaml-neighbour';
 
 /** The commands that a hover may link to. */
@@ -53,6 +53,12 @@ export class Server {
         },
       },
     );
+    this.client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+      void notify(
+        type === MessageType.Error ? 'Error' : type === MessageType.Warning ? 'Warning' : 'Information',
+        message,
+      );
+    });
     this.client.onNotification(KEY_STATUS, (status: KeyStatus) => {
       this.locked = status.state === 'locked';
       this.status.fire(status);
@@ -78,7 +84,13 @@ export class Server {
   }
 
   read(params: ReadPlaintextParams): Promise<ViewText> {
-    return this.client.sendRequest(READ_PLAINTEXT, params);
+    return this.request(READ_PLAINTEXT, params);
+  }
+
+  /** Waits for a server that is still starting, or is starting again. */
+  async request<Answer>(method: string, params?: object): Promise<Answer> {
+    await this.start();
+    return this.client.sendRequest<Answer>(method, params);
   }
 }
 

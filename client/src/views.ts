@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { CommandTarget, ReadPlaintextParams } from '../../server/src/protocol';
-import { failureOf } from './failure';
+import { failureOf } from './messages';
 import type { Server } from './server';
 
 const SCHEME = 'keyloupe-view';

@@ -10,10 +10,7 @@ import { SecretsTree } from './tree';
 const PAUSE_MS = 400;
 
 export function accessCommands(context: vscode.ExtensionContext, server: Server): Commands {
-  const list = async (): Promise<SecretEntry[]> => {
-    await server.start();
-    return server.client.sendRequest(LIST_SECRETS);
-  };
+  const list = (): Promise<SecretEntry[]> => server.request(LIST_SECRETS);
   const tree = new SecretsTree(list);
   const panel = new PicturePanel(server);
 

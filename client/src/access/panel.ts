@@ -35,9 +35,8 @@ export class PicturePanel implements vscode.Disposable {
     this.panel?.dispose();
   }
 
-  private async fetch(target: CommandTarget): Promise<Picture | null> {
-    await this.server.start();
-    return this.server.client.sendRequest(ACCESS_PICTURE, target);
+  private fetch(target: CommandTarget): Promise<Picture | null> {
+    return this.server.request(ACCESS_PICTURE, target);
   }
 
   private draw(panel: vscode.WebviewPanel, target: CommandTarget, picture: Picture): void {

@@ -11,7 +11,7 @@ import {
   WRITE_PLAINTEXT,
   type WrittenPlaintext,
 } from '../../../server/src/protocol';
-import { failureOf, showFailure } from '../failure';
+import { failureOf, notify, showFailure } from '../messages';
 import type { Server } from '../server';
 import { documentOf, sourceOf, tabsOf, titleOf } from './address';
 import type { Drafts } from './drafts';
@@ -37,9 +37,8 @@ export function sameText(a: string, b: string): boolean {
   return a === b || normal(a) === normal(b);
 }
 
-export async function openPlaintext(server: Server, params: OpenPlaintextParams): Promise<OpenedPlaintext> {
-  await server.start();
-  return server.client.sendRequest(OPEN_PLAINTEXT, { ...params, unsaved: documentOf(params.uri ?? '')?.isDirty });
+export function openPlaintext(server: Server, params: OpenPlaintextParams): Promise<OpenedPlaintext> {
+  return server.request(OPEN_PLAINTEXT, { ...params, unsaved: documentOf(params.uri ?? '')?.isDirty });
 }
 
 export class EditSession {
@@ -116,11 +115,10 @@ export class EditSession {
     return result;
   }
 
-  private async send<Answer>(method: string, text: string): Promise<Answer> {
+  private send<Answer>(method: string, text: string): Promise<Answer> {
     const { base, part } = this.version;
     const params: EditedPlaintext = { uri: this.source, base, part, text, unsaved: documentOf(this.source)?.isDirty };
-    await this.around.server.start();
-    return this.around.server.client.sendRequest<Answer>(method, params);
+    return this.around.server.request<Answer>(method, params);
   }
 
   private async check(): Promise<void> {
@@ -153,11 +151,9 @@ export class EditSession {
     const title = titleOf(this.view);
     if (written.edited !== undefined) {
       const advice = 'Both versions are marked in the text: keep what is right, and save again.';
-      void vscode.window.showWarningMessage(
-        `${title} was not saved, since the same lines changed in the file. ${advice}`,
-      );
+      void notify('Warning', `${title} was not saved, since the same lines changed in the file. ${advice}`);
     } else if (inBuffer && !(await file.save())) {
-      void vscode.window.showWarningMessage(`${title} is encrypted in its own tab, but that could not be saved.`);
+      void notify('Warning', `${title} is encrypted in its own tab, but that could not be saved.`);
     } else {
       this.confirmation = vscode.window.setStatusBarMessage('$(check) Encrypted and saved', 3000);
     }

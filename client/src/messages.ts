@@ -1,16 +1,22 @@
+// Notifications: the server's notes, and failures with buttons for the next step.
 import * as vscode from 'vscode';
 import type { FailureData } from '../../server/src/protocol';
+
+/** About as much as a notification shows of a message that has no button. */
+const ONE_LINE = 50;
 
 /** For each kind of failure, buttons for the next step and the commands behind them. */
 const NEXT_STEPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   'no-key': { 'Import Key': 'keyloupe.importKey', 'Show Keys': 'keyloupe.showKeys' },
   'no-recipients': { 'Set Up Repository': 'keyloupe.init' },
+  'no-folder': { 'Open Folder': 'vscode.openFolder' },
+  'expired-certificate': { 'Fetch Certificate': 'keyloupe.fetchCertificate' },
   untrusted: { 'Manage Trust': 'workbench.trust.manage' },
   'bad-config': { 'Show Problems': 'workbench.actions.view.problems' },
   unreadable: { 'Show Problems': 'workbench.actions.view.problems' },
 };
 
-export interface Failure extends FailureData {
+interface Failure extends FailureData {
   readonly message: string;
 }
 
@@ -23,8 +29,20 @@ export function failureOf(error: unknown): Failure {
 export function showFailure({ code, message }: Failure): void {
   if (code === 'cancelled') return;
   const steps = NEXT_STEPS[code] ?? {};
-  void vscode.window.showErrorMessage(message, ...Object.keys(steps)).then((picked) => {
+  void notify('Error', message, ...Object.keys(steps)).then((picked) => {
     const command = picked && steps[picked];
     return command && vscode.commands.executeCommand(command);
   });
+}
+
+/** Shows all of a message, whose end often says what to do: only a notification with a button unfolds by itself. */
+export function notify(
+  level: 'Information' | 'Warning' | 'Error',
+  message: string,
+  ...buttons: readonly string[]
+): Thenable<string | undefined> {
+  // Line breaks would become spaces, and the items of a list would run into each other.
+  const sentences = message.replace(/([.:;!?])?\s*\n\s*/g, (_, mark: string | undefined) => `${mark ?? '.'} `);
+  const shown = buttons.length === 0 && sentences.length > ONE_LINE ? ['OK'] : buttons;
+  return vscode.window[`show${level}Message`](sentences, ...shown);
 }
