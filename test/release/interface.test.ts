@@ -10,8 +10,10 @@ import { createProgram } from '../../server/src/cli/program';
 import * as protocol from '../../server/src/protocol';
 import { RULES } from '../../server/src/rules';
 import { COMMANDS } from '../../server/src/lsp/commands';
+import { VIEWS } from '../../server/src/service';
 import { keyloupe } from '../support/cli';
 import { scratchFolder } from '../support/tools';
+import { declaredFields } from './declared-fields';
 
 const PINNED = 'test/fixtures/released/interface.txt';
 
@@ -68,6 +70,7 @@ it('the public interface only grows', async () => {
       ...commandLine(createProgram(), 'cli'),
       ...Object.entries(EXIT).map(([name, code]) => `exit ${name} = ${code}`),
       ...(await outputs()),
+      ...declaredFields(),
       ...RULES.map(({ id }) => `rule ${id}`),
       ...Object.entries(configuration.properties).flatMap(([name, one]) =>
         withChoices(`setting ${name}: ${one.type}`, one.enum),
@@ -79,6 +82,7 @@ it('the public interface only grows', async () => {
         .filter((one) => typeof one === 'string')
         .map((method) => `lsp ${method}`),
       ...COMMANDS.map((name) => `lsp ${name}`),
+      ...Object.keys(VIEWS).map((name) => `lsp keyloupe/readPlaintext view = ${name}`),
     ].map((line) => line.trim()),
   );
   const pinned = new Set(readFileSync(PINNED, 'utf8').split('\n').filter(Boolean));
