@@ -11,10 +11,15 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: node:20-bookworm
+    container:
+      image: node:20-bookworm
+      # Tests wait for killed processes to go, so something must reap them.
+      options: --init
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+      # In a container the checkout belongs to another user, and git would refuse it.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
