@@ -4,16 +4,11 @@ import { accessAt, listSecrets, pictureOf } from '../service/access';
 import type { Session } from './session';
 
 export function serveAccess(session: Session): void {
-  const { connection, workspace } = session;
+  const { workspace } = session;
   const uriOf = (path: string): string => session.uriOf(path);
-  const answer = <Result>(work: () => Promise<Result>): Promise<unknown> =>
-    session.configured.then(work).catch((error: unknown) => session.failure(error));
-
-  connection.onRequest(LIST_SECRETS, () => answer(() => listSecrets(workspace, uriOf)));
-  connection.onRequest(ACCESS_PICTURE, (target: CommandTarget) =>
-    answer(async () => {
-      const access = await accessAt(workspace, session.targetOf(target), uriOf);
-      return access ? pictureOf(access) : null;
-    }),
-  );
+  session.serve(LIST_SECRETS, () => listSecrets(workspace, uriOf));
+  session.serve<CommandTarget>(ACCESS_PICTURE, async (target) => {
+    const access = await accessAt(workspace, session.targetOf(target), uriOf);
+    return access ? pictureOf(access) : null;
+  });
 }

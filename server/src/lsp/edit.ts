@@ -31,29 +31,14 @@ import type { KeyWatch } from './key-watch';
 import { type Session, toRange } from './session';
 
 export function serveEditing(session: Session, diagnostics: Diagnostics, keys: KeyWatch): void {
-  const serve = <Params>(
-    method: string,
-    answer: (params: Params) => Promise<unknown>,
-    isUse: (params: Params) => boolean = () => true,
-  ): void => {
-    session.connection.onRequest(method, async (params: Params) => {
-      try {
-        await session.configured;
-        return await answer(params);
-      } catch (error) {
-        return session.failure(error);
-      } finally {
-        if (isUse(params)) keys.used();
-      }
-    });
-  };
-  serve<OpenPlaintextParams>(
+  const used = (): void => keys.used();
+  session.serve<OpenPlaintextParams>(
     OPEN_PLAINTEXT,
     (params) => open(session, params),
-    ({ interactive }) => !!interactive,
+    ({ interactive }) => interactive && used(),
   );
-  serve<EditedPlaintext>(CHECK_PLAINTEXT, (params) => check(session, params));
-  serve<EditedPlaintext>(WRITE_PLAINTEXT, (params) => write(session, diagnostics, params));
+  session.serve<EditedPlaintext>(CHECK_PLAINTEXT, (params) => check(session, params), used);
+  session.serve<EditedPlaintext>(WRITE_PLAINTEXT, (params) => write(session, diagnostics, params), used);
 }
 
 function editingOf(session: Session, { uri, base, part }: Pick<EditedPlaintext, 'uri' | 'base' | 'part'>): Editing {

@@ -1,4 +1,4 @@
-// Hover, completion, code lenses, code actions and views.
+// Hover, completion, definition, code lenses and code actions.
 import {
   type CancellationToken,
   type CodeAction,
@@ -10,20 +10,10 @@ import {
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Span } from '../document';
-import { Plaintext } from '../keys';
-import {
-  DESCRIBE_KEY,
-  READ_PLAINTEXT,
-  type ReadPlaintextParams,
-  SERVER_COMMAND_PREFIX,
-  STORED_KEYS_CHANGED,
-  type ViewText,
-} from '../protocol';
+import { SERVER_COMMAND_PREFIX } from '../protocol';
 import type { Finding, Fix } from '../rules';
-import { checkFile, complete, hover, inspectKey, offersAt, usableLenses, VIEWS } from '../service';
-import { UserError } from '../user-error';
+import { checkFile, complete, definition, hover, offersAt, usableLenses } from '../service';
 import { toWorkspaceEdit } from './apply';
-import { definitionAt } from './definition';
 import { toDiagnostic } from './diagnostics';
 import type { KeyWatch } from './key-watch';
 import { hoverMarkdown, hoverText } from './markdown';
@@ -97,7 +87,12 @@ export function serveFeatures(session: Session, keys: KeyWatch): void {
     ),
   );
 
-  connection.onDefinition(forFile((path, text, { position }) => definitionAt(session, path, text, position)));
+  connection.onDefinition(
+    forFile((path, text, { position }) => {
+      const span = definition(workspace, path, text.offsetAt(position));
+      return span ? { uri: text.uri, range: toRange(text, span) } : null;
+    }),
+  );
 
   connection.onCodeLens(
     forFile(
@@ -112,33 +107,6 @@ export function serveFeatures(session: Session, keys: KeyWatch): void {
   connection.onCodeAction(
     forFile((path, text, { range }) => codeActions(session, path, text, range), { needsGraph: true }),
   );
-
-  connection.onRequest(READ_PLAINTEXT, async ({ view = 'decrypted', interactive, ...target }: ReadPlaintextParams) => {
-    try {
-      await session.configured;
-      const show = Object.hasOwn(VIEWS, view) ? VIEWS[view] : undefined;
-      if (!show)
-        throw new UserError('usage', `There is no view named ${view}.`, `Use one of ${Object.keys(VIEWS).join(', ')}.`);
-      const { content, language } = await show(
-        workspace,
-        session.targetOf(target),
-        workspace.keyring[interactive ? 'interactive' : 'ready'],
-      );
-      return { text: content.bytes().toString(), language } satisfies ViewText;
-    } catch (error) {
-      return session.failure(error);
-    } finally {
-      if (interactive) keys.used();
-    }
-  });
-
-  connection.onRequest(DESCRIBE_KEY, ({ text }: { text: string }) =>
-    inspectKey(new Plaintext(text)).catch((error: unknown) => session.failure(error)),
-  );
-  connection.onNotification(STORED_KEYS_CHANGED, () => {
-    workspace.keyring.forget();
-    keys.used();
-  });
 }
 
 async function codeActions(session: Session, path: string, text: TextDocument, range: Range): Promise<CodeAction[]> {

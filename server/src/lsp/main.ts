@@ -10,6 +10,7 @@ import { KeyWatch } from './key-watch';
 import { Session } from './session';
 import { StdoutWriter } from './stdio';
 import { serveSync } from './sync';
+import { serveViews } from './views';
 
 // Given the stream itself, which its types do not foresee, the library ends the process when the input ends.
 const connection = process.argv.includes('--stdio')
@@ -24,6 +25,7 @@ connection.onInitialize((params) => {
   const keys = new KeyWatch(session, diagnostics);
   serveSync(session, diagnostics, keys);
   serveFeatures(session, keys);
+  serveViews(session, keys);
   serveAccess(session);
   serveEditing(session, diagnostics, keys);
   serveCommands(session, diagnostics, keys);

@@ -4,9 +4,7 @@ import { expandPath } from '../keys';
 import { basename, isInside, relative } from '../paths';
 import { SHOW_REPORT } from '../protocol';
 import type { FileChange } from '../repository';
-import type { Outcome, Target } from '../service';
-import { askText, choose, countOf } from '../service/action';
-import { requireTrust } from '../service/keys';
+import { askText, choose, countOf, type Outcome, requireTrust, type Target } from '../service';
 import * as service from '../service/rekey';
 import { UserError } from '../user-error';
 import { applyOutcome } from './apply';
@@ -74,16 +72,15 @@ async function rekey(
 }
 
 function rootOf({ workspace }: Session, path: string): string {
-  const isFolder = workspace.host.stat(path)?.kind === 'directory';
-  return (isFolder ? workspace.repositoryAt(path) : workspace.repositoryOf(path)).root;
+  return workspace.repositoryAt(workspace.folderOf(path)).root;
 }
 
 /** A folder stands for itself. A file stands for its open folder, unless a quick fix asks for it alone. */
 function scopeOf(session: Session, { path, argument }: Target): string {
-  const { host, folders } = session.workspace;
-  if (argument === 'file' || host.stat(path)?.kind === 'directory') return path;
+  const { workspace } = session;
+  if (argument === 'file' || workspace.isFolder(path)) return path;
   const root = rootOf(session, path);
-  return folders.find((folder) => isInside(root, folder) && isInside(folder, path)) ?? root;
+  return workspace.folders.find((folder) => isInside(root, folder) && isInside(folder, path)) ?? root;
 }
 
 /** Always to disk: a change that waits in an unsaved buffer would leave the file open to whoever was removed. */

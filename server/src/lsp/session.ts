@@ -72,6 +72,20 @@ export class Session {
     return { path, spans, argument };
   }
 
+  /** Answers one of our own requests, once the settings are there. `after` runs whether or not it failed. */
+  serve<Params>(method: string, answer: (params: Params) => Promise<unknown>, after?: (params: Params) => void): void {
+    this.connection.onRequest(method, async (params: Params) => {
+      try {
+        await this.configured;
+        return await answer(params);
+      } catch (error) {
+        return this.failure(error);
+      } finally {
+        after?.(params);
+      }
+    });
+  }
+
   /** A message that needs no answer. */
   tell(message: string, type: MessageType = MessageType.Info): void {
     // VS Code makes a link of [text](command:…) in a notification, and a name in a message may come from the repository.

@@ -53,8 +53,7 @@ export function serveSync(session: Session, diagnostics: Diagnostics, keys: KeyW
     for (const { uri, type } of changes) {
       const path = pathOf(uri);
       if (path === undefined || /\/(\.git|node_modules)\//.test(path)) continue;
-      const isFolder = workspace.host.stat(path)?.kind === 'directory';
-      if (isFolder && type === FileChangeType.Changed) continue;
+      if (type === FileChangeType.Changed && workspace.isFolder(path)) continue;
       workspace.changedOnDisk(path);
       diagnostics.changed(path);
     }

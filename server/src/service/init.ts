@@ -1,6 +1,6 @@
 // Setting a repository up: a key, and a .sops.yaml that keeps manifests readable to Flux.
 import { ageRecipientProblem } from '../keys';
-import { dirname, resolve } from '../paths';
+import { resolve } from '../paths';
 import { createFile } from '../repository';
 import { SECRET_SELECTOR, SOPS_CONFIG_NAME } from '../schemes/sops';
 import { UserError } from '../user-error';
@@ -14,9 +14,7 @@ export async function init(workspace: Workspace, path: string, age: readonly str
   requireTrust(workspace);
   const problem = age.map(ageRecipientProblem).find(Boolean);
   if (problem) throw new UserError('bad-recipient', 'One of the age recipients cannot be used.', problem);
-  const { root, files } = workspace.repositoryAt(
-    workspace.host.stat(path)?.kind === 'directory' ? path : dirname(path),
-  );
+  const { root, files } = workspace.repositoryAt(workspace.folderOf(path));
   const configPath = resolve(root, SOPS_CONFIG_NAME);
 
   workspace.keyring.unlock();

@@ -77,7 +77,7 @@ export async function keyReport(workspace: Workspace, path: string): Promise<str
 }
 
 export async function keysView(workspace: Workspace, { path }: Target): Promise<View> {
-  const inside = workspace.host.stat(path)?.kind === 'directory' ? `${path}/.` : path;
+  const inside = workspace.isFolder(path) ? `${path}/.` : path;
   return { content: new Plaintext(await keyReport(workspace, inside)), language: 'plaintext' };
 }
 

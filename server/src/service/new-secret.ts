@@ -1,6 +1,6 @@
 // A Secret that is encrypted before its first write.
 import { type Content, renderYaml } from '../document';
-import { dirname, relative, resolve } from '../paths';
+import { relative, resolve } from '../paths';
 import { changedText, createFile } from '../repository';
 import { UserError } from '../user-error';
 import { askSecret, askText, type Outcome, type Target } from './action';
@@ -12,7 +12,7 @@ const unattended = 'Pipe a Secret to `keyloupe encrypt - --filename-override FIL
 export async function newSecret(workspace: Workspace, target: Target): Promise<Outcome> {
   const ask = (message: string, suggestion?: string): Promise<string> =>
     askText(workspace, { message, unattended }, suggestion);
-  const folder = workspace.host.stat(target.path)?.kind === 'directory' ? target.path : dirname(target.path);
+  const folder = workspace.folderOf(target.path);
   const { root, files } = workspace.repositoryAt(folder);
 
   const name = await ask('Name of the Secret');

@@ -62,13 +62,12 @@ export function offersAt(workspace: Workspace, path: string, span: Span): Offer[
     return [{ title: 'Change this value', command: 'setValue', span }];
   }
   const envelopes = envelopesIn(workspace, document).map(({ envelope }) => envelope);
-  const clear = selectedLeaves(document, [span]).filter(
-    ({ scalar }) => !valueAt(workspace, document, scalar.span.start)?.value.encrypted,
-  );
+  const places = new Map(envelopes.flatMap(({ values }) => values.map((value) => [value.span.start, value])));
+  const clear = selectedLeaves(document, [span]).filter(({ scalar }) => !places.get(scalar.span.start)?.encrypted);
   // A mere cursor gets the offer only where ciphertext belongs, so that no light bulb follows it around.
   const expected = clear.some(({ root, path: [field], scalar }) => {
     const inSecret = isSecret(document.roots[root]) && SECRET_FIELDS.some((name) => name === field);
-    return inSecret || valueAt(workspace, document, scalar.span.start);
+    return inSecret || places.has(scalar.span.start);
   });
   const possible = span.start < span.end && clear.length > 0 && (envelopes.length > 0 || document.roots.some(isSecret));
   return expected || possible ? [{ title: 'Encrypt selection', command: 'encryptSelection', span }] : [];

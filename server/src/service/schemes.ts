@@ -2,6 +2,7 @@
 import { type Document, touches } from '../document';
 import { basename } from '../paths';
 import type { Envelope, ProtectedValue } from '../schemes/scheme';
+import { mentionsSops } from '../schemes/sops';
 import { UserError } from '../user-error';
 import { choose, type WriteOptions } from './action';
 import { paasActions } from './paas';
@@ -49,7 +50,7 @@ export function ownerOf(workspace: Workspace, document: Document, root?: number)
   const owner = findOwner(workspace, document, root) ?? findOwner(workspace, document);
   if (owner) return owner;
   const name = basename(document.path);
-  if (!document.text.includes('ENC[AES256_GCM,'))
+  if (!mentionsSops(document.text))
     throw new UserError('not-encrypted', `${name} is not encrypted.`, 'Encrypt it first.');
   throw new UserError(
     'stray-ciphertext',

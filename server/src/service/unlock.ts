@@ -12,10 +12,10 @@ import type { Workspace } from './workspace';
 /** Ends a lock, and opens what the file at the target needs; with no such file, the key files. */
 export async function unlockTarget(workspace: Workspace, { path }: Target): Promise<Outcome> {
   requireTrust(workspace);
-  const { keyring, host } = workspace;
+  const { keyring } = workspace;
   const wasLocked = keyring.locked;
   keyring.unlock();
-  const found = host.stat(path)?.kind === 'directory' ? undefined : relevantDocument(workspace, path);
+  const found = workspace.isFolder(path) ? undefined : relevantDocument(workspace, path);
   const document = found?.problems.length === 0 ? found : undefined;
   const files = document ? sopsFilesIn(document) : [];
   for (const file of files) await unlock(workspace, file, keyring.interactive);

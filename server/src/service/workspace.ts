@@ -54,6 +54,15 @@ export class Workspace {
     return remember(this.repositories, root, () => new Repository(root, this.host));
   }
 
+  isFolder(path: string): boolean {
+    return this.host.stat(path)?.kind === 'directory';
+  }
+
+  /** For a command that is given on either: a folder itself, or a file's. */
+  folderOf(path: string): string {
+    return this.isFolder(path) ? path : dirname(path);
+  }
+
   /** Sets an open buffer's text, or with none goes back to the disk. */
   update(path: string, text: string | undefined): void {
     const repository = this.repositoryOf(path);

@@ -47,7 +47,7 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
   if (given.includes('-')) return runOnPipe(given, flags);
   const paths = (given.length > 0 ? given : ['.']).map(absolute);
   const workspace = openWorkspace(flags);
-  const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
+  const folders = paths.filter((path) => workspace.isFolder(path));
   workspace.setFolders(folders.length > 0 ? folders : [workingDirectory()]);
   const keys = flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS;
 

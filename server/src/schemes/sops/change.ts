@@ -15,10 +15,9 @@ import {
 import type { Plaintext } from '../../keys';
 import { UserError } from '../../user-error';
 import type { SopsFile } from './file';
-import { isMetadataKey } from './metadata';
 import { fieldAddress, setField } from './metadata-edit';
-import { decryptComment, type OpenFile } from './open';
-import { undecryptable } from './refusals';
+import { decryptComment, isSound, type OpenFile } from './open';
+import { refuseMetadataKey, undecryptable } from './refusals';
 import { describeSelector, type Selector } from './selector';
 import { sign, type Signing, soleFile } from './sign';
 import { sameValue, type SopsValue } from './value';
@@ -26,11 +25,6 @@ import { isCommentItem, isPending, type SopsComment, type SopsLeaf } from './wal
 
 function edited({ document }: SopsFile, edits: readonly TextEdit[]): SopsFile {
   return soleFile(reparse(document, applyEdits(document.text, edits)));
-}
-
-function refuseMetadata({ document }: SopsFile, name: string | number | undefined): void {
-  if (!isMetadataKey(document.format, String(name))) return;
-  throw new UserError('metadata', `${name} is where sops keeps its metadata.`, 'Choose another key.');
 }
 
 export function leafAt(file: Pick<SopsFile, 'leaves'>, address: Address): SopsLeaf | undefined {
@@ -55,12 +49,11 @@ export function replacing(values: readonly (readonly [Address, SopsValue | undef
 /** Stores a string, encrypted if the selector covers its place. An equal value changes nothing. */
 export function setString(open: OpenFile, address: Address, plaintext: Plaintext, now: Date): Document {
   const { file, key } = open;
-  refuseMetadata(file, address.path[0]);
+  refuseMetadataKey(file.document, address.path[0]);
   const value: SopsValue = { type: 'str', plaintext };
   const leaf = leafAt(file, address);
   const old = leaf && open.values.get(leaf);
-  const settled = open.intact && !file.leaves.some(isPending);
-  if (old && leaf.state !== 'empty' && sameValue(old, value) && settled) return file.document;
+  if (old && leaf.state !== 'empty' && sameValue(old, value) && isSound(open)) return file.document;
   const reusable = leaf?.state === 'encrypted' && !leaf.alias;
   return sign(reusable ? file.document : withStandIn(file.document, address), {
     key,
@@ -70,15 +63,15 @@ export function setString(open: OpenFile, address: Address, plaintext: Plaintext
 }
 
 export function removeValue({ file, key }: OpenFile, address: Address, now: Date): Document {
-  refuseMetadata(file, address.path[0]);
+  refuseMetadataKey(file.document, address.path[0]);
   return sign(edited(file, removeEntry(file.document, address)).document, { key, now });
 }
 
 /** Everything below the key is bound to its name, and is encrypted again. */
 export function renameEntry(open: OpenFile, address: Address, name: string, now: Date): Document {
   const { file, key } = open;
-  refuseMetadata(file, address.path[0]);
-  if (address.path.length === 1) refuseMetadata(file, name);
+  refuseMetadataKey(file.document, address.path[0]);
+  if (address.path.length === 1) refuseMetadataKey(file.document, name);
   const renamed = edited(file, renameKey(file.document, address, name));
   const moved = new Map<SopsLeaf | SopsComment, SopsValue | undefined>();
   file.leaves.forEach((leaf, index) => {

@@ -1,13 +1,12 @@
 // A file's first encryption.
-import { applyEdits, type Document, entriesOf, parse, reparse } from '../../document';
+import { applyEdits, type Document, parse, reparse } from '../../document';
 import { encodeText } from '../../encoding';
 import type { Keys } from '../../keys';
 import { UserError } from '../../user-error';
 import { newDataKey, wrapDataKey } from './data-key';
-import { isMetadataKey } from './metadata';
 import { addBlock } from './metadata-edit';
 import type { KeyGroups } from './recipients';
-import { refuseUnwritable } from './refusals';
+import { refuseMetadataKeys, refuseUnwritable } from './refusals';
 import { DEFAULT_SELECTOR, describeSelector, isValidSelector, type Selector } from './selector';
 import { sign, type Signing } from './sign';
 import { valueOf } from './value';
@@ -46,6 +45,7 @@ async function encryptTree(
   options: Pick<Signing, 'now' | 'replace'>,
 ): Promise<Document> {
   refuseUnwritable(plain);
+  refuseMetadataKeys(plain);
   refuseIneffective(plain, policy.selector);
   const key = newDataKey();
   const protection = { ...policy, ...(await wrapDataKey(key, policy, keys)) };
@@ -55,14 +55,6 @@ async function encryptTree(
 }
 
 function refuseIneffective(plain: Document, selector: Selector): void {
-  const reserved = plain.roots.flatMap(entriesOf).find(({ key }) => isMetadataKey(plain.format, key.value));
-  if (reserved) {
-    throw new UserError(
-      'unwritable',
-      `sops keeps the name ${reserved.key.value} for its metadata.`,
-      'Rename that key.',
-    );
-  }
   if (!isValidSelector(selector)) {
     const message = `Go rejects the pattern in ${selector.field}, and sops would silently treat it as matching nothing.`;
     throw new UserError('bad-selector', message, 'Rewrite it without look-ahead, look-behind or back-references.');

@@ -52,6 +52,11 @@ function decryptAll(file: SopsFile, key: Plaintext, earlier: OpenFile | undefine
   return { file, key, values, damaged, intact };
 }
 
+/** True when sops would open it as it stands. */
+export function isSound({ intact, file }: OpenFile): boolean {
+  return intact && !file.joined && !file.leaves.some(isPending);
+}
+
 function holdsCiphertext({ selected, state }: SopsLeaf): boolean {
   return selected && (state === 'encrypted' || state === 'malformed');
 }

@@ -12,6 +12,7 @@ import {
 } from '../../document';
 import { UserError } from '../../user-error';
 import type { SopsFile } from './file';
+import { isMetadataKey } from './metadata';
 import type { SopsLeaf } from './walk';
 
 export interface FormProblem {
@@ -62,6 +63,16 @@ function refuseKeysOfOtherTypes(node: Node, path: Path): void {
     }
     if (value.kind !== 'scalar') refuseKeysOfOtherTypes(value, [...path, key.value]);
   }
+}
+
+export function refuseMetadataKey({ format }: Document, name: string | number | undefined): void {
+  if (!isMetadataKey(format, String(name))) return;
+  throw new UserError('metadata', `${name} is where sops keeps its metadata.`, 'Choose another key.');
+}
+
+/** For plaintext that is about to get a `sops` block. */
+export function refuseMetadataKeys(plain: Document): void {
+  for (const { key } of plain.roots.flatMap(entriesOf)) refuseMetadataKey(plain, key.value);
 }
 
 export function refuseJoined({ joined }: SopsFile): void {

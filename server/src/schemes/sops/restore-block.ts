@@ -9,6 +9,7 @@ import {
   lineEnding,
   reparse,
   sortEdits,
+  type Span,
   type TextEdit,
 } from '../../document';
 import { bindingOf } from './ciphertext';
@@ -53,6 +54,10 @@ export function shifter(edits: readonly TextEdit[], side: 'start' | 'end'): (off
   };
 }
 
+export function sourceOf({ text }: Document, { start, end }: Span): string {
+  return text.slice(start, end);
+}
+
 function isLast({ roots }: Document, { root, entries }: Block): boolean {
   return entriesOf(roots[root]).at(-1) === entries.at(-1);
 }
@@ -62,7 +67,7 @@ function* attempts(file: SopsFile, shown: readonly TextEdit[], edited: Document)
   const { document, blocks, metadata } = file;
   const plain = applyEdits(document.text, shown);
   const removals = blocks.flatMap((block) => removeBlock(document, block));
-  const source = ({ span }: Pick<TextEdit, 'span'>): string => document.text.slice(span.start, span.end);
+  const source = ({ span }: Pick<TextEdit, 'span'>): string => sourceOf(document, span);
   const toPlain = shifter(shown, 'start');
   const toEdited = shifter(withoutCommonEnds(plain, editsBetween(plain, edited.text)), 'end');
   yield applyEdits(
@@ -79,7 +84,7 @@ function* attempts(file: SopsFile, shown: readonly TextEdit[], edited: Document)
   const added = edited.roots.flatMap((root) => (root.kind === 'map' ? addBlock(edited, root, metadata) : []));
   const rewritten = reparse(edited, applyEdits(edited.text, added));
   const fresh = sopsFilesIn(rewritten)[0]?.blocks ?? [];
-  const whole = ({ entries: [entry] }: Block): TextEdit['span'] => ({
+  const whole = ({ entries: [entry] }: Block): Span => ({
     start: entry?.key.span.start ?? 0,
     end: entry?.value.span.end ?? 0,
   });

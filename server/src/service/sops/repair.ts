@@ -5,6 +5,7 @@ import { changeBetween } from '../../repository';
 import { isManifest, SECRET_FIELDS } from '../../schemes/manifest';
 import {
   isPending,
+  isSound,
   type OpenFile,
   openWith,
   replacing,
@@ -37,7 +38,7 @@ export async function repair(workspace: Workspace, path: string, options: WriteO
     fixes.length > 0 ? openWith(soleFile(reparse(document, applyEdits(document.text, fixes))), found.key) : found;
   const [damaged] = open.damaged;
   if (damaged) throw undecryptable(damaged);
-  if (open.intact && !open.file.leaves.some(isPending)) {
+  if (isSound(open)) {
     return fixes.length > 0
       ? { changes: [changeBetween(document, open.file.document)] }
       : { changes: [], notes: ['The file needs no repair.'] };

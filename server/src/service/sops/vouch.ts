@@ -1,7 +1,8 @@
 // Before a file is signed again, something must vouch for the rest of it; otherwise we would approve tampering.
+import { remember } from '../../collections';
 import type { Document } from '../../document';
 import { basename } from '../../paths';
-import { isPending, onlyPendingDiffers, type OpenFile, openWith, sopsFilesIn } from '../../schemes/sops';
+import { isSound, onlyPendingDiffers, type OpenFile, openWith, sopsFilesIn } from '../../schemes/sops';
 import { choose, type WriteOptions } from '../action';
 import type { Workspace } from '../workspace';
 
@@ -10,16 +11,12 @@ const MAX_REMEMBERED = 50;
 // With auto-save, the saved file soon holds the same typing as the buffer, so the last sound version is kept too.
 const lastSound = new WeakMap<Workspace, Map<string, Document>>();
 
-function isSound({ intact, file }: OpenFile): boolean {
-  return intact && !file.joined && !file.leaves.some(isPending);
-}
-
 export function rememberIfSound(workspace: Workspace, open: OpenFile): OpenFile {
   const { document } = open.file;
   if (!workspace.isOpen(document.path) || !isSound(open)) return open;
-  const known = lastSound.get(workspace) ?? new Map<string, Document>();
+  const known = remember(lastSound, workspace, () => new Map<string, Document>());
   if (known.size >= MAX_REMEMBERED) known.clear();
-  lastSound.set(workspace, known.set(document.path, document));
+  known.set(document.path, document);
   return open;
 }
 
