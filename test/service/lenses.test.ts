@@ -7,11 +7,10 @@ import { encrypted, secret, testWorkspace } from '../support/workspace';
 
 const SOPS = { 'a.yaml': await encrypted(secret('data:\n  password: dHVsaXA=\n')) };
 const SEALED = { 'a.yaml': sealedSecret({ password: controller.seal('tulip') }) };
-const ALL = ['editDecrypted', 'editDecoded', 'decryptPreview'];
+const ALL = ['editDecrypted', 'editDecoded', 'decryptPreview', 'setValue'];
 
 async function decrypting({ workspace, path }) {
   const commands = (await usableLenses(workspace, path('a.yaml'))).map(({ command }) => command);
-  expect(commands).toContain('setValue');
   return commands.filter((command) => ALL.includes(command));
 }
 
@@ -24,9 +23,9 @@ it('offers to decrypt a SOPS file only when a key opens it, or may after an Unlo
 });
 
 it("offers to edit a SealedSecret only with the controller's key, locked or not", async () => {
-  expect(await decrypting(sealedWorkspace(SEALED))).toEqual([]);
+  expect(await decrypting(sealedWorkspace(SEALED))).toEqual(['setValue']);
   const repo = sealedWorkspace(SEALED, { keys: [controller] });
-  expect(await decrypting(repo)).toEqual(['editDecrypted']);
+  expect(await decrypting(repo)).toEqual(['editDecrypted', 'setValue']);
   repo.workspace.keyring.lock();
-  expect(await decrypting(repo)).toEqual(['editDecrypted']);
+  expect(await decrypting(repo)).toEqual(['editDecrypted', 'setValue']);
 });

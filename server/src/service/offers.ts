@@ -22,7 +22,10 @@ export async function usableLenses(workspace: Workspace, path: string): Promise<
   const mayUnlock =
     all.some(({ command }) => command === 'unlock') ||
     (workspace.keyring.withholdsRsaKeys && found.some(({ scheme }) => scheme.id !== 'sops'));
-  return opens || mayUnlock ? all : all.filter(({ command }) => !NEED_A_KEY.includes(command));
+  if (opens || mayUnlock) return all;
+  // SOPS needs the file's key to write, too.
+  const needsKey = found.every(({ scheme }) => scheme.id === 'sops') ? [...NEED_A_KEY, 'setValue'] : NEED_A_KEY;
+  return all.filter(({ command }) => !needsKey.includes(command));
 }
 
 /** Whether a ready key fits. One value of each envelope tells. */
