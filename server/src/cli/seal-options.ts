@@ -4,7 +4,7 @@ import { SCOPES } from '../schemes/sealed';
 /** The flags of the commands that seal. Their values are the service's SealOptions. */
 export function withSealOptions(command: Command): Command {
   return command
-    .option('--cert <file>', "seal with this certificate of the SealedSecrets controller's")
+    .option('--cert <file>', "the SealedSecrets controller's certificate, to seal with")
     .addOption(new Option('--scope <scope>', 'what the sealed values are bound to').choices(SCOPES))
     .option('--name <name>', 'the final name to seal for, where the files do not settle it')
     .option('--namespace <namespace>', 'the same, for the namespace');

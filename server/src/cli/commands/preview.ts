@@ -13,7 +13,11 @@ export function preview(program: Command): void {
     .command('preview')
     .description('print the Secrets that the cluster will get, with placeholders for what you cannot decrypt')
     .argument('<file>')
-    .addOption(new Option('--output-type <type>', 'json prints a List').choices(['yaml', 'json']).default('yaml'))
+    .addOption(
+      new Option('--output-type <type>', 'the format; JSON is printed as a List')
+        .choices(['yaml', 'json'])
+        .default('yaml'),
+    )
     .addOption(keyOption())
     .action(run);
   withExamples(command, 'keyloupe preview db.sealed.yaml', 'keyloupe preview db.sealed.yaml --key backup.yaml');
