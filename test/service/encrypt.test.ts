@@ -75,7 +75,7 @@ describe('a first encryption', () => {
     ['a key that is no string', 'stringData:\n  8080: tulip\n', 'unwritable', /stringData.8080/],
     ['a number that sops cannot hold', 'n: 18446744073709551615\nstringData:\n  a: tulip\n', 'unwritable', /too large/],
     ['a list as the document', '- tulip\n', 'unwritable', /maps/],
-    ['a key named sops', 'sops: mine\nstringData:\n  a: tulip\n', 'unwritable', /metadata/],
+    ['a key named sops', 'sops: mine\nstringData:\n  a: tulip\n', 'metadata', /metadata/],
     ['nothing under the selector', 'password: tulip\n', 'nothing-to-encrypt', /only look encrypted/],
     ['ciphertext that lost its block', sound.slice(0, sound.indexOf('sops:')), 'stray-ciphertext', /no sops block/],
   ])('refuses %s', async (_, text, code, message) => {
