@@ -69,11 +69,19 @@ describe('sealed-undecryptable', () => {
 
   test('a cut in the body, and one stranger among good values', async () => {
     await checkWithKey({ 'db.yaml': failing(controller.seal('a longer password').slice(0, -8)) }, { answers: ['x'] });
+    // After a renewal, the stranger may be sound: its key is older or newer than the one that is held.
     const stranger = other.seal('x');
     await checkWithKey(
-      { 'db.yaml': mark(sealedSecret({ a: tulip, b: stranger }), stranger, 'sealed-undecryptable') },
+      { 'db.yaml': mark(sealedSecret({ a: tulip, b: stranger }), stranger, 'sealed-undecryptable warning') },
       { answers: ['x'] },
     );
+  });
+
+  test('the right key proves a wrong name that is nowhere to be found, unless the right name is unknown', async () => {
+    const stray = controller.seal('x', 'far/away');
+    const [finding] = await checkWithKey({ 'db.yaml': failing(stray) }, { answers: ['x'] });
+    expect(finding.message).toContain('another name or namespace than shop/db (strict)');
+    await checkWithKey({ 'db.yaml': sealedSecret({ a: stray }, { metadata: 'name: db' }) });
   });
 
   test.each([

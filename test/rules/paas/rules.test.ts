@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { check, mark } from '../../support/check';
 import {
+  administrator,
   author,
   cipher,
   configured,
@@ -84,9 +85,14 @@ describe('paas-undecryptable', () => {
     expect(findings.map(({ message }) => /for (.*), so/.exec(message)[1])).toEqual(['the Paas jobs', 'another Paas']);
   });
 
-  it("takes another key's value as wrong only beside one that opens", async () => {
+  it("does not take a value for the operator's other key as wrong, even beside one that opens", async () => {
     const foreign = cipher('x', 'my-paas', large);
-    await checkPaas({ 'a.yaml': marked(paas(`${secrets(good)}    b: ${foreign}\n`), foreign) });
+    expect(
+      await administrator({ 'a.yaml': paas(`${secrets(good)}    b: ${foreign}\n`) }).check('a.yaml'),
+    ).toMatchObject({
+      findings: [],
+      notChecked: expect.arrayContaining([expect.stringContaining('spec.secrets.b does not open')]),
+    });
     await checkPaas({ 'a.yaml': paas(secrets(foreign)) });
     const { notChecked } = await author({ 'a.yaml': paas(secrets(foreign)) }).check('a.yaml');
     expect(notChecked.join()).toContain('not checked');

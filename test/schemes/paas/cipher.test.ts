@@ -47,7 +47,8 @@ describe("values from the operator's own crypt package", () => {
 
 describe('node-forge', () => {
   const sizes = (chunk) => [1, chunk - 1, chunk, chunk + 1, 2 * chunk, 2 * chunk + 1];
-  const cases = [...sizes(126).map((size) => [size, 256, small]), ...sizes(382).map((size) => [size, 512, large])];
+  // It takes a third of a second for each block of the larger key.
+  const cases = [...sizes(126).map((size) => [size, 256, small]), ...[382, 383].map((size) => [size, 512, large])];
   it.each(cases)('opens our %i bytes in blocks of %i', (size, block, { privatePem, publicPem }) => {
     const bytes = randomBytes(size);
     const ours = forge.util.decode64(encryptFor(parsePublicKey(publicPem), 'my-paas', new Plaintext(bytes)));

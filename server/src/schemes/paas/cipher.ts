@@ -1,7 +1,8 @@
 // The operator's cipher: RSA-OAEP with SHA-512 over chunks of the plaintext, with the Paas's name as the label.
-import { constants, createHash, type KeyObject, privateDecrypt, publicEncrypt } from 'node:crypto';
+import { constants, type KeyObject, privateDecrypt, publicEncrypt } from 'node:crypto';
 import { decodeBase64 } from '../../bytes';
 import { Plaintext } from '../../keys';
+import { labelDigest, type LabelTrace, traceLabel } from '../oaep';
 
 const HASH = 'sha512';
 const HASH_BYTES = 64;
@@ -38,50 +39,14 @@ export function decryptFor(key: KeyObject, paas: string, ciphertext: Buffer): Pl
 }
 
 export function nameDigest(paas: string): string {
-  return createHash(HASH).update(paas).digest('hex');
+  return labelDigest(HASH, paas);
 }
 
-/** What a value says about the name that it was encrypted for. */
-export interface NameTrace {
-  readonly digest: string;
-  /** False where another key's value could look like this by chance, about once in 65,000 times. */
-  readonly conclusive: boolean;
-}
-
-/**
- * OAEP stores a digest of its label (RFC 8017, 7.1.2). Reading it tells a wrong name from a wrong key, which a failed
- * decryption does not. It is for diagnosis only: plaintext always comes from `decryptFor`.
- */
-export function traceName(key: KeyObject, ciphertext: Buffer): NameTrace | undefined {
+/** What a value says about the name that it was encrypted for. Two blocks that agree are no chance. */
+export function traceName(key: KeyObject, ciphertext: Buffer): LabelTrace | undefined {
   const blocks = split(ciphertext, blockSize(key)).slice(0, 3);
-  const [first, second] = blocks.flatMap((block) => traceBlock(key, block) ?? []);
+  const [first, second] = blocks.flatMap((block) => traceLabel(HASH, key, block) ?? []);
   return first && { digest: first.digest, conclusive: first.conclusive || first.digest === second?.digest };
-}
-
-function traceBlock(key: KeyObject, block: Buffer): NameTrace | undefined {
-  let encoded: Buffer;
-  try {
-    encoded = privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, block);
-  } catch {
-    return undefined;
-  }
-  const masked = encoded.subarray(1 + HASH_BYTES);
-  const data = unmask(masked, unmask(encoded.subarray(1, 1 + HASH_BYTES), masked));
-  const zeros = data.subarray(HASH_BYTES).findIndex((byte) => byte !== 0);
-  if (encoded[0] !== 0 || data[HASH_BYTES + zeros] !== 1) return undefined;
-  return { digest: data.toString('hex', 0, HASH_BYTES), conclusive: zeros >= 4 };
-}
-
-/** Takes off the MGF1 mask of `seed`. */
-function unmask(masked: Buffer, seed: Buffer): Buffer {
-  const masks = split(masked, HASH_BYTES).map((_, counter) =>
-    createHash(HASH)
-      .update(seed)
-      .update(Buffer.of(0, 0, 0, counter))
-      .digest(),
-  );
-  const mask = Buffer.concat(masks);
-  return Buffer.from(masked.map((byte, at) => byte ^ mask.readUInt8(at)));
 }
 
 function oaep(key: KeyObject, paas: string): { key: KeyObject; padding: number; oaepHash: string; oaepLabel: Buffer } {

@@ -1,9 +1,10 @@
 // Decrypting values, and saying exactly why one does not open.
 import type { KeyObject } from 'node:crypto';
+import { remember } from '../../collections';
 import { type Keys, Plaintext } from '../../keys';
+import type { LabelTrace } from '../oaep';
 import type { Failure } from '../scheme';
-import { decodeCiphertext, decryptFor, nameDigest, type NameTrace, traceName } from './cipher';
-import type { PaasSecret } from './object';
+import { decodeCiphertext, decryptFor, nameDigest, traceName } from './cipher';
 
 /** The Paas names that an object's values may be encrypted for. */
 export interface Names {
@@ -26,28 +27,12 @@ const NO_KEY: PaasFailure = { kind: 'no-key', message: 'None of your keys opens 
 const UNKNOWN_NAME: PaasFailure = { kind: 'no-key', message: 'The name of the Paas that it is for is not known.' };
 const NOT_BASE64: PaasFailure = { kind: 'damaged', message: 'This value is not valid base64.' };
 const DAMAGED: PaasFailure = { kind: 'damaged', message: 'Part of this value is damaged or missing.' };
-const ODD_ONE_OUT: PaasFailure = {
-  kind: 'damaged',
-  message: 'The key that opens the other values here does not open this one: it is damaged, or for another key.',
-};
 
 export async function rsaKeysOf(keys: Keys): Promise<KeyObject[]> {
   return (await keys.privateKeys()).flatMap((key) => (key.type === 'rsa' ? key.key : []));
 }
 
-/** `siblings` are the object's values. When one of them opens, a value that no key fits counts as damaged. */
-export function openAmong(
-  secret: PaasSecret,
-  siblings: readonly PaasSecret[],
-  names: Names,
-  keys: readonly KeyObject[],
-): Opened {
-  const opened = openText(secret.text, names, keys);
-  const opens = ({ state, text }: PaasSecret): boolean =>
-    state === 'ciphertext' && !openText(text, names, keys).failure;
-  return opened.failure === NO_KEY && siblings.some(opens) ? { failure: ODD_ONE_OUT } : opened;
-}
-
+/** The operator may have several keys, so one that opens the other values proves nothing about this one. */
 export function openText(text: string, { accepted, complete }: Names, keys: readonly KeyObject[]): Opened {
   const ciphertext = decodeCiphertext(text);
   if (!ciphertext) return { failure: NOT_BASE64 };
@@ -80,7 +65,7 @@ function forAnotherPaas(otherName: string): PaasFailure {
 
 interface Attempts {
   readonly byName: Map<string, Plaintext | undefined>;
-  traced?: { readonly trace: NameTrace | undefined };
+  traced?: { readonly trace: LabelTrace | undefined };
 }
 
 // A block takes milliseconds, and a file is checked as it is typed. Locking drops a key, and these with it.
@@ -88,11 +73,7 @@ const remembered = new WeakMap<KeyObject, Map<string, Attempts>>();
 const MOST_REMEMBERED = 5000;
 
 function attemptsOn(key: KeyObject, ciphertext: Buffer): Attempts {
-  const known = remembered.get(key) ?? new Map<string, Attempts>();
-  remembered.set(key, known);
+  const known = remember(remembered, key, () => new Map<string, Attempts>());
   if (known.size >= MOST_REMEMBERED) known.clear();
-  const id = ciphertext.toString('latin1');
-  const attempts = known.get(id) ?? { byName: new Map() };
-  known.set(id, attempts);
-  return attempts;
+  return remember(known, ciphertext.toString('latin1'), (): Attempts => ({ byName: new Map() }));
 }

@@ -1,4 +1,5 @@
 // What a sealed value is bound to.
+import { groupBy } from '../../collections';
 import { type Node, scalarAt } from '../../document';
 import { nameOf, namespaceOf } from '../manifest';
 
@@ -61,6 +62,5 @@ export function describeBinding({ scope, name, namespace }: Binding): string {
 
 /** The first of each kind, where bindings that differ only in what their scope leaves free are of one kind. */
 export function distinctBindings<T extends Binding>(bindings: readonly T[]): T[] {
-  const seen = new Set<string>();
-  return bindings.filter((binding) => !seen.has(describeBinding(binding)) && seen.add(describeBinding(binding)));
+  return [...groupBy(bindings, describeBinding).values()].map(([first]) => first);
 }

@@ -8,6 +8,7 @@ import {
   randomBytes,
 } from 'node:crypto';
 import { decodeBase64 } from '../../bytes';
+import { remember } from '../../collections';
 import { Plaintext } from '../../keys';
 
 const SIZE_BYTES = 2;
@@ -55,9 +56,7 @@ export function mayBeSealedFor({ block }: Ciphertext, key: KeyObject): boolean {
 const moduli = new WeakMap<KeyObject, Buffer>();
 
 function modulusOf(key: KeyObject): Buffer {
-  const modulus = moduli.get(key) ?? Buffer.from(key.export({ format: 'jwk' }).n ?? '', 'base64url');
-  moduli.set(key, modulus);
-  return modulus;
+  return remember(moduli, key, () => Buffer.from(key.export({ format: 'jwk' }).n ?? '', 'base64url'));
 }
 
 export function seal(value: Plaintext, publicKey: KeyObject, label: string): string {

@@ -36,7 +36,7 @@ export function sealedEnvelope(secret: Placed, surroundings: () => Surroundings)
     values,
     async reveal(wanted, keys) {
       const items = wanted.flatMap(({ path }) => byKey.get(String(path.at(-1))) ?? []);
-      return { values: await unseal(secret, items, surroundings, keys) };
+      return { values: await unseal(items, surroundings, keys) };
     },
   };
 }

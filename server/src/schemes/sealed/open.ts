@@ -1,16 +1,16 @@
-// Opening a value. Nothing in it names its key or its label, so both are found by trying.
+// Opening a value. Nothing in it names its key, which is found by trying. That key then shows a digest of the label.
 import type { KeyObject } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
+import { remember } from '../../collections';
 import type { Keys, Plaintext, RsaKey } from '../../keys';
+import { labelDigest, traceLabel } from '../oaep';
 import type { Failure } from '../scheme';
 import { type Binding, conflictBetween, describeBinding, distinctBindings, labelOf, SCOPES } from './binding';
 import type { Certificate } from './certificate';
 import { type Ciphertext, mayBeSealedFor, openBlock, openBody } from './ciphertext';
-import type { SealedItem, SealedSecret } from './resource';
+import type { SealedItem } from './resource';
 
-// Every trial is an RSA operation, so these bound what another cluster's file can cost.
-const MAX_GUESSES = 16;
-const MAX_GUESSED_VALUES = 3;
+const MAX_HINTS = 200;
 const MAX_REMEMBERED_TRIALS = 20_000;
 
 /** What the repository knows about a SealedSecret. */
@@ -30,31 +30,36 @@ export interface Opening {
   readonly keyId: string;
 }
 
+export interface SealedFailure extends Failure {
+  /** No key fits the value, and it may be for the known certificate, whose key is missing. */
+  readonly awaitsKey?: boolean;
+}
+
 /** A value sealed for the wrong name has both a failure and an opening. */
 export type Unsealed =
   | { readonly plaintext: Plaintext; readonly failure?: undefined; readonly opening: Opening }
-  | { readonly plaintext?: undefined; readonly failure: Failure; readonly opening?: Opening };
+  | { readonly plaintext?: undefined; readonly failure: SealedFailure; readonly opening?: Opening };
 
-interface Match {
-  readonly aesKey: Plaintext;
-  readonly binding: Binding;
-  readonly keyId: string;
+/** The key that a value was sealed with. */
+interface Fit {
+  readonly key: RsaKey;
+  readonly digest: string;
 }
 
 // Held by the private key, so that locking the keyring drops these too.
-const trials = new WeakMap<KeyObject, Map<string, Plaintext | undefined>>();
+const opened = new WeakMap<KeyObject, Map<string, Plaintext | undefined>>();
+const traced = new WeakMap<KeyObject, Map<string, string | undefined>>();
 // A controller's backup has many keys, and neighbouring values mostly share one.
 let lastKeyId: string | undefined;
 
 export async function unseal(
-  secret: SealedSecret,
   items: readonly SealedItem[],
   surroundings: () => Surroundings,
   keys: Keys,
 ): Promise<Unsealed[]> {
   const rsaKeys = (await keys.privateKeys()).filter((key) => key.type === 'rsa');
-  if (rsaKeys.length === 0) return items.map(noKey);
-  const search = new Search(secret, surroundings(), rsaKeys);
+  if (rsaKeys.length === 0) return items.map((item) => noKey(item));
+  const search = new Search(surroundings(), rsaKeys);
   const results: Unsealed[] = [];
   for (const item of items) results.push(await search.open(item));
   return results;
@@ -62,10 +67,8 @@ export async function unseal(
 
 class Search {
   private guesses: Promise<Binding[]> | undefined;
-  private rightKeys: Promise<boolean> | undefined;
 
   constructor(
-    private readonly secret: SealedSecret,
     private readonly surroundings: Surroundings,
     private readonly keys: readonly RsaKey[],
   ) {}
@@ -73,39 +76,40 @@ class Search {
   async open(item: SealedItem): Promise<Unsealed> {
     const { key, ciphertext } = item;
     if (!ciphertext) return damaged(`${key} is not a sealed value.`);
+    const fit = await this.fit(ciphertext);
+    if (!fit) return noKey(item, this.mayBeForMissingKey(ciphertext));
+
     const { expected } = this.surroundings;
-    let match = await this.find(item, expected);
-    if (!match && !(await this.holdsRightKeys())) return noKey(item);
-    match ??= await this.find(item, await this.guessed());
-    if (!match) {
-      if (this.mayBeForMissingKey(ciphertext)) return noKey(item);
-      return damaged(
-        `${key} does not open, although other values here do: it was sealed for another name or cluster, or with a newer key than yours.`,
-      );
+    const [wanted] = expected.map(describeBinding);
+    const isLabel = (binding: Binding): boolean => digestOf(binding) === fit.digest;
+    const binding = expected.find(isLabel) ?? (await this.guessed()).find(isLabel);
+    if (!binding) {
+      if (expected.every((one) => labelOf(one) !== undefined))
+        return damaged(`${key} was sealed for another name or namespace than ${wanted}.`);
+      return { failure: { kind: 'no-key', message: `The name and namespace that ${key} is for are not known.` } };
     }
-    const { aesKey, binding, keyId } = match;
-    const plaintext = openBody(ciphertext, aesKey);
+    const aesKey = await openWith(ciphertext, fit.key.key, binding);
+    const plaintext = aesKey && openBody(ciphertext, aesKey);
     if (!plaintext) return damaged(`${key} was cut short or edited after it was sealed.`);
-    const opening = { plaintext, binding, keyId };
-    const [wanted = this.secret.binding] = expected;
+    const opening = { plaintext, binding, keyId: fit.key.id };
     if (expected.some((one) => !conflictBetween(one, binding))) return { plaintext, opening };
-    return {
-      ...damaged(`${key} was sealed for ${describeBinding(binding)}, not ${describeBinding(wanted)}.`),
-      opening,
-    };
+    return { ...damaged(`${key} was sealed for ${describeBinding(binding)}, not ${wanted}.`), opening };
   }
 
-  /** Whether any value opens under any guess. If none does, the file is taken to be another cluster's. */
-  private holdsRightKeys(): Promise<boolean> {
-    const anyOpens = async (items: readonly SealedItem[], bindings: readonly Binding[]): Promise<boolean> => {
-      for (const item of items) if (await this.find(item, bindings)) return true;
-      return false;
-    };
-    const items = this.secret.sealed.filter(({ ciphertext }) => ciphertext);
-    const sample = items.slice(0, Math.ceil(MAX_GUESSED_VALUES / this.keys.length));
-    return (this.rightKeys ??= anyOpens(items, this.surroundings.expected).then(
-      async (found) => found || anyOpens(sample, await this.guessed()),
-    ));
+  /** One RSA operation for each key, and for a sound value with the likeliest key no second one. */
+  private async fit(ciphertext: Ciphertext): Promise<Fit | undefined> {
+    const keys = this.keys
+      .filter(({ key }) => mayBeSealedFor(ciphertext, key))
+      .sort((a, b) => Number(b.id === lastKeyId) - Number(a.id === lastKeyId));
+    const [likeliest] = this.surroundings.expected;
+    for (const key of keys) {
+      const opens = key === keys[0] && likeliest && (await openWith(ciphertext, key.key, likeliest));
+      const digest = opens ? digestOf(likeliest) : await traceWith(ciphertext, key.key);
+      if (digest === undefined) continue;
+      lastKeyId = key.id;
+      return { key, digest };
+    }
+    return undefined;
   }
 
   /** The controller has renewed its key since the backup was made. */
@@ -116,36 +120,43 @@ class Search {
   }
 
   private guessed(): Promise<Binding[]> {
-    return (this.guesses ??= this.surroundings.hints().then((hints) => guessesFrom(this.surroundings.expected, hints)));
-  }
-
-  private async find({ ciphertext }: SealedItem, bindings: readonly Binding[]): Promise<Match | undefined> {
-    if (!ciphertext) return undefined;
-    const keys = this.keys
-      .filter(({ key }) => mayBeSealedFor(ciphertext, key))
-      .sort((a, b) => Number(b.id === lastKeyId) - Number(a.id === lastKeyId));
-    for (const { key, id } of keys) {
-      for (const binding of bindings) {
-        const label = labelOf(binding);
-        const aesKey = label === undefined ? undefined : await tryKey(ciphertext, key, label);
-        if (aesKey) return { aesKey, binding, keyId: (lastKeyId = id) };
-      }
-    }
-    return undefined;
+    return (this.guesses ??= this.surroundings
+      .hints()
+      .then((hints) => guessesFrom(this.surroundings.expected, distinctBindings(hints).slice(0, MAX_HINTS))));
   }
 }
 
-async function tryKey(ciphertext: Ciphertext, key: KeyObject, label: string): Promise<Plaintext | undefined> {
-  const known = trials.get(key) ?? new Map<string, Plaintext | undefined>();
-  trials.set(key, known);
-  const id = `${ciphertext.block.toString('base64')} ${label}`;
+function digestOf(binding: Binding): string | undefined {
+  const label = labelOf(binding);
+  return label === undefined ? undefined : labelDigest('sha256', label);
+}
+
+async function openWith(ciphertext: Ciphertext, key: KeyObject, binding: Binding): Promise<Plaintext | undefined> {
+  const label = labelOf(binding);
+  if (label === undefined) return undefined;
+  return trial(opened, key, `${ciphertext.block.toString('base64')} ${label}`, () => openBlock(ciphertext, key, label));
+}
+
+function traceWith({ block }: Ciphertext, key: KeyObject): Promise<string | undefined> {
+  return trial(traced, key, block.toString('base64'), () => {
+    const trace = traceLabel('sha256', key, block);
+    return trace?.conclusive ? trace.digest : undefined;
+  });
+}
+
+/** An RSA operation takes milliseconds, and a file is checked as it is typed. */
+async function trial<Result>(
+  memory: WeakMap<KeyObject, Map<string, Result | undefined>>,
+  key: KeyObject,
+  id: string,
+  operate: () => Result | undefined,
+): Promise<Result | undefined> {
+  const known = remember(memory, key, () => new Map<string, Result | undefined>());
   if (known.has(id)) return known.get(id);
   // Lets the editor's other requests through during a long search.
   await setImmediate();
   if (known.size >= MAX_REMEMBERED_TRIALS) known.clear();
-  const aesKey = openBlock(ciphertext, key, label);
-  known.set(id, aesKey);
-  return aesKey;
+  return known.set(id, operate()).get(id);
 }
 
 /** The other scopes first, then each hint whole, then hints for the namespace or the name alone. */
@@ -158,11 +169,11 @@ function guessesFrom(expected: readonly Binding[], hints: readonly Binding[]): B
     ]),
   );
   const all = [...expected.flatMap(inEveryScope), ...hints, ...mixed, ...hints.flatMap(inEveryScope)];
-  return distinctBindings(all.filter((binding) => labelOf(binding) !== undefined)).slice(0, MAX_GUESSES);
+  return distinctBindings(all);
 }
 
-function noKey({ key }: SealedItem): Unsealed {
-  return { failure: { kind: 'no-key', message: `None of your keys opens ${key}.` } };
+function noKey({ key }: SealedItem, awaitsKey = false): Unsealed {
+  return { failure: { kind: 'no-key', message: `None of your keys opens ${key}.`, awaitsKey } };
 }
 
 function damaged(message: string): { failure: Failure } {

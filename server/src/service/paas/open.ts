@@ -1,13 +1,14 @@
 // The objects of a file, and their values opened with the user's keys.
 import type { KeyObject } from 'node:crypto';
+import { remember } from '../../collections';
 import { type Address, addressId, type Document, formatPath, rootAt } from '../../document';
 import { type Keys, Plaintext } from '../../keys';
 import { basename } from '../../paths';
 import { bindingOf, namesAround } from '../../repository/paas';
 import {
   nameWithDigest,
-  openAmong,
   type Opened,
+  openText,
   type PaasFailure,
   type PaasObject,
   paasObjectsIn,
@@ -23,8 +24,7 @@ export const KEY_ADVICE = "Give the operator's private key with --key, or list i
 const envelopes = new WeakMap<Document, readonly Envelope[]>();
 
 export function paasEnvelopes(workspace: Workspace, document: Document): readonly Envelope[] {
-  const found =
-    envelopes.get(document) ??
+  return remember(envelopes, document, () =>
     paasObjectsIn(document).map((object): Envelope => ({
       scheme: 'paas',
       roots: [object.root],
@@ -33,9 +33,8 @@ export function paasEnvelopes(workspace: Workspace, document: Document): readonl
         const open = opener(workspace, object, await rsaKeysOf(keys));
         return { values: wanted.map((value) => open(value as PaasSecret)) };
       },
-    }));
-  envelopes.set(document, found);
-  return found;
+    })),
+  );
 }
 
 /** A value that is not encrypted opens as itself. */
@@ -50,7 +49,7 @@ export function opener(
   const names = binding?.complete === false ? { ...binding, accepted: guesses(workspace, object, binding) } : binding;
   return (secret) =>
     secret.encrypted
-      ? openAmong(secret, object.secrets, names ?? { accepted: [], complete: false }, keys)
+      ? openText(secret.text, names ?? { accepted: [], complete: false }, keys)
       : { plaintext: new Plaintext(secret.text) };
 }
 

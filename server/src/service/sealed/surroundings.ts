@@ -1,4 +1,5 @@
 // Finding a file's SealedSecrets, together with the names that their values may have been sealed for.
+import { remember } from '../../collections';
 import type { Document } from '../../document';
 import { basename, dirname } from '../../paths';
 import type { Repository } from '../../repository';
@@ -26,13 +27,11 @@ const envelopes = new WeakMap<Document, readonly SealedEnvelope[]>();
 const indexes = new WeakMap<Repository, { time: number; files: Map<string, string[]> }>();
 
 export function sealedEnvelopes(workspace: Workspace, document: Document): readonly SealedEnvelope[] {
-  const found =
-    envelopes.get(document) ??
+  return remember(envelopes, document, () =>
     sealedSecretsIn(document)
       .filter(({ root }) => !isSopsContent(document, root))
-      .map((secret) => sealedEnvelope(secret, () => surroundingsOf(workspace, document, secret)));
-  envelopes.set(document, found);
-  return found;
+      .map((secret) => sealedEnvelope(secret, () => surroundingsOf(workspace, document, secret))),
+  );
 }
 
 export function isSopsContent(document: Document, root: number): boolean {

@@ -59,7 +59,7 @@ export const previewSealed: Previewer = async (workspace, document, keys) => {
     for (const destination of destinationsOf(repository, document, written.root)) {
       const secret = { ...readSealedSecret(destination.node), root: written.root };
       const around = () => surroundingsOf(workspace, document, { ...secret, binding: written.binding });
-      const unsealed = await unseal(secret, secret.sealed, around, keys);
+      const unsealed = await unseal(secret.sealed, around, keys);
       const preview = previewAt(destination, secret, unsealed, controllerVersion(repository, document.path));
       secrets.set(`${written.root} ${secretsAsYaml([preview]).text()}`, preview);
     }
@@ -181,7 +181,7 @@ function bytesOf(segment: Segment): Uint8Array {
 async function unsealWhole(workspace: Workspace, document: Document, secret: Placed, keys: Keys): Promise<Rendering> {
   if (hasLegacyData(secret))
     throw new UserError('unsupported', 'This SealedSecret uses the deprecated spec.data.', 'Seal its Secret again.');
-  const unsealed = await unseal(secret, secret.sealed, () => surroundingsOf(workspace, document, secret), keys);
+  const unsealed = await unseal(secret.sealed, () => surroundingsOf(workspace, document, secret), keys);
   const failure = unsealed.find((one) => one.failure)?.failure;
   if (failure) throw refusal(failure);
   const rendering = render(secret, unsealed, controllerVersion(workspace.repositoryOf(document.path), document.path));
