@@ -1,9 +1,12 @@
+import { execFile } from 'node:child_process';
 import { createPrivateKey } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import forge from 'node-forge';
 import { expect, it } from 'vitest';
-import { keyloupe, languageServer } from '../support/cli';
+import { CLI } from '../../scripts/lsp-client.mjs';
+import { isolatedEnvironment, keyloupe, languageServer } from '../support/cli';
 import { cipher, openedIn, paas, paasNs, secrets, small, URL_A, webService } from '../support/paas';
 import { scratchFolder } from '../support/tools';
 
@@ -44,4 +47,30 @@ it('encrypts through the web service of the settings', { timeout: 60_000 }, asyn
   await server.open('paas.yaml');
   expect(await server.run('encryptSelection', 'paas.yaml', ['typed-in-clear'])).toEqual({ ok: true });
   expect(openedIn(server.text('paas.yaml'))).toEqual(['typed-in-clear']);
+});
+
+it('sends a secret over HTTPS only to a server whose certificate is trusted', { timeout: 60_000 }, async () => {
+  const certificate = forge.pki.createCertificate();
+  const subject = [{ name: 'commonName', value: 'paas' }];
+  certificate.publicKey = forge.pki.publicKeyFromPem(small.publicPem);
+  certificate.serialNumber = '01';
+  certificate.validity.notBefore = new Date(Date.now() - 3_600_000);
+  certificate.validity.notAfter = new Date(Date.now() + 3_600_000);
+  certificate.setSubject(subject);
+  certificate.setIssuer(subject);
+  certificate.setExtensions([{ name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] }]);
+  certificate.sign(forge.pki.privateKeyFromPem(small.privatePem), forge.md.sha256.create());
+  const cert = forge.pki.certificateToPem(certificate);
+
+  const { url, requests } = await webService({}, { key: small.privatePem, cert });
+  const folder = scratchFolder({ 'ca.pem': cert, 'paas.yaml': paas(secrets('typed-in-clear')) });
+  // The service runs in this process, which must not block.
+  const encrypt = (env?) =>
+    promisify(execFile)(process.execPath, [CLI, 'encrypt', 'paas.yaml', '--paas-url', url], {
+      cwd: folder,
+      env: isolatedEnvironment(env),
+    });
+  await expect(encrypt()).rejects.toMatchObject({ code: 2, stderr: expect.stringContaining('NODE_EXTRA_CA_CERTS') });
+  expect(requests).toEqual([]);
+  expect(openedIn((await encrypt({ NODE_EXTRA_CA_CERTS: 'ca.pem' })).stdout)).toEqual(['typed-in-clear']);
 });

@@ -6,6 +6,7 @@ import {
   controller,
   holding,
   kustomization,
+  listOfObjects,
   newController,
   sealedSecret,
   sealedWorkspace,
@@ -37,6 +38,65 @@ describe('sealed-malformed', () => {
     );
     expect(finding.message).toContain(message);
     expect(finding.message).not.toContain('tulip');
+  });
+
+  const malformed = (text, needle, severity = '') => ({
+    'db.yaml': mark(text, needle, `sealed-malformed ${severity}`.trim()),
+  });
+
+  test.each(['AQBy3i4O', 'AgBy3i4OJSWK+PiTySYZZA9rO43cGDEq.....', tulip.slice(1)])(
+    '%# may be damaged',
+    async (text) => {
+      const [finding] = await check(malformed(sealedSecret({ password: text }), text), { applyFixes: false });
+      expect(finding.message).toMatch(/part of a sealed value|cut short/);
+      expect(finding.fixes[0].action).toBe('setValue');
+    },
+  );
+
+  test('a stand-in that the overlay replaces is only a warning, and $patch is no value', async () => {
+    await check({
+      ...malformed(sealedSecret({ password: 'changeme' }, { metadata: 'name: db' }), 'changeme', 'warning'),
+      'patch.yaml': sealedSecret({ $patch: 'replace', password: tulip }, { metadata: 'name: db' }),
+      'kustomization.yaml': kustomization('namespace: shop\npatches: [{path: patch.yaml}]'),
+    });
+  });
+
+  test.each([
+    ['bitnami.com/v1alpha1', 'bitnami.io/v1alpha1'],
+    ['bitnami.com/v1alpha1', 'bitnmai.com/v1alpha1'],
+    ['bitnami.com/v1alpha1', 'bitnami.com/v1aplha1'],
+    ['bitnami.com/v1alpha1', 'v1'],
+    ['bitnami.com/v1alpha1', 'bitnami.com/v1', 'warning'],
+    ['SealedSecret', 'Sealedsecret'],
+  ])('%s spelt %s', async (right, wrong, severity?) => {
+    const [{ fixed }] = await check(malformed(db.replace(right, wrong), wrong, severity));
+    expect(fixed[`Change to ${right}`].read('db.yaml')).toBe(db);
+  });
+
+  test("another group's kind, and a patch that calls itself anything, are not misspelt", async () => {
+    await check({
+      'other.yaml': db.replace('bitnami.com', 'example.org'),
+      'db.yaml': db,
+      'patch.yaml': db.replace('bitnami.com/v1alpha1', 'v1'),
+      'kustomization.yaml': kustomization('patches: [{path: patch.yaml, target: {kind: SealedSecret}}]'),
+    });
+  });
+
+  test.each([
+    [`${db}  stringData:\n    token: rose\n`, 'stringData'],
+    [`${db}  data: ${tulip}\n`, /data(?=: AQ)/],
+    [sealedSecret({ 'a b': tulip }), 'a b'],
+    [sealedSecret({ no: tulip }), 'no', 'warning'],
+  ])('what the cluster refuses or misreads, case %#', (text, needle, severity?) =>
+    check(malformed(text, needle, severity)),
+  );
+
+  test.each([
+    [listOfObjects(sealedSecret({ password: 'tulip' })), 'inside a List'],
+    [db.replace(/encryptedData:\s+password/, 'data'), 'spec.data'],
+  ])('what is not read is not checked, case %#', async (text, reason) => {
+    const { findings, notChecked } = await sealedWorkspace({ 'db.yaml': text }).check('db.yaml');
+    expect([findings, notChecked]).toEqual([[], [expect.stringContaining(reason)]]);
   });
 
   test('line breaks, an empty value and a variable are fine', async () => {
@@ -289,6 +349,11 @@ describe('templates', () => {
       expect(findings[0].message).not.toContain('tulip');
     },
   );
+
+  test.each([
+    ['a: yes', 'yes', 'sealed-template-syntax warning'],
+    ["token: '{{ .token }}'", '.token', 'sealed-template-unknown-key warning'],
+  ])('%s is a warning', (entry, needle, rule) => check({ 'db.yaml': mark(templated(entry, {}), needle, rule) }));
 
   test('guarded references, and keys that an overlay adds, are fine', async () => {
     await check({

@@ -1,10 +1,18 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { parse as parseYaml } from 'yaml';
 import * as service from '../../server/src/service';
 import { previewSecrets, secretsAsYaml } from '../../server/src/service/preview';
 import { resealDocument } from '../../server/src/service/sealed/reseal';
 import { definitionInTemplate } from '../../server/src/service/sealed/template-help';
-import { controller, kustomization, newController, sealedSecret, sealedWorkspace } from '../support/sealed';
+import {
+  committed,
+  controller,
+  kustomization,
+  listOfObjects,
+  newController,
+  sealedSecret,
+  sealedWorkspace,
+} from '../support/sealed';
 import { changedLines, secret, testWorkspace } from '../support/workspace';
 
 const other = await newController();
@@ -57,9 +65,41 @@ describe('sealing one value', () => {
     await expect(sealedWorkspace({ 'db.yaml': db }).set('db.yaml', key, 'x', flags)).rejects.toThrow(message);
   });
 
-  test('a damaged ciphertext is never sealed as if it were clear', async () => {
-    const repo = sealedWorkspace({ 'db.yaml': sealedSecret({ password: tulip.slice(0, 200) }) });
+  test.each([200, 31, 12, 3])('a ciphertext cut to %i letters is not sealed as if it were clear', async (length) => {
+    const repo = sealedWorkspace({ 'db.yaml': sealedSecret({ password: tulip.slice(0, length) }) });
     await expect(repo.encrypt('db.yaml')).rejects.toThrow('damaged ciphertext');
+  });
+
+  test('nor is a piece of the committed one, unless the user says so', async () => {
+    const piece = tulip.slice(100, 112);
+    const { files, run } = committed('db.yaml', db);
+    const cut = { ...files, 'db.yaml': sealedSecret({ password: `"${piece}"` }) };
+    await expect(sealedWorkspace(cut, { run }).encrypt('db.yaml')).rejects.toThrow('damaged ciphertext');
+    const repo = sealedWorkspace(cut, { run, keys, answers: ['Encrypt'] });
+    await repo.encrypt('db.yaml');
+    expect(await repo.get('db.yaml', 'password')).toBe(piece);
+  });
+
+  test.each([
+    [listOfObjects(db), 'inside a List'],
+    [db.replace(/encryptedData:\s+password/, 'data'), 'deprecated spec.data'],
+  ])('what is not read is refused, case %#', async (text, reason) => {
+    const repo = sealedWorkspace({ 'db.yaml': text }, { keys });
+    const { workspace } = repo;
+    const document = workspace.document('/repo/db.yaml');
+    await expect(resealDocument(workspace, document, other.certificate, workspace.keyring.ready)).rejects.toThrow(
+      reason,
+    );
+    await expect(repo.run('reseal', 'db.yaml')).rejects.toThrow(reason);
+    await expect(repo.set('db.yaml', 'token', 'x')).rejects.toThrow();
+  });
+
+  test('unset says which templates still read the key', async () => {
+    const repo = testWorkspace({
+      'db.yaml': sealedSecret({ password: tulip }, { template: 'data:\n  url: x{{ .password }}' }),
+    });
+    const { notes } = await service.unsetValue(repo.workspace, '/repo/db.yaml', { key: 'password' }, {});
+    expect(notes).toEqual(['Warning: password is still read by url in template.data.']);
   });
 
   test.each([
@@ -220,6 +260,19 @@ describe('the certificate', () => {
     expect(repo.host.asked).toHaveLength(1);
   });
 
+  test.each(['[prod]', '!a', '#a', 'a*'])(
+    'the picker remembers for a folder named %s, and no other',
+    async (folder) => {
+      const repo = testWorkspace(
+        { [`${folder}/db.yaml`]: db, 'ab/db.yaml': db, 'a.pem': other.pem },
+        { answers: [/^a\.pem/] },
+      );
+      await used(repo, {}, `${folder}/db.yaml`);
+      expect(await used(repo, {}, `${folder}/db.yaml`)).toContain(other.certificate.fingerprint);
+      await expect(used(repo, {}, 'ab/db.yaml')).rejects.toThrow('Which certificate');
+    },
+  );
+
   test('an expired one is refused, and the repository cannot name one outside itself', async () => {
     const expired = await newController({ from: new Date('2001-01-01') });
     await expect(used(sealedWorkspace({ ...files, 'certs/prod.pem': expired.pem }))).rejects.toThrow(
@@ -288,6 +341,22 @@ describe('moving and resealing', () => {
     );
   });
 
+  test('nor is a template that reads every key and names none', async () => {
+    const repo = sealedWorkspace({
+      'db.yaml': sealedSecret({ password: tulip }, { template: 'data:\n  all: x{{ toJson . }}' }),
+    });
+    await expect(repo.run('encryptSelection', 'db.yaml', ['toJson'])).rejects.toThrow('is a template');
+  });
+
+  test('resealing asks for a damaged value again', async () => {
+    const repo = sealedWorkspace(
+      { 'db.yaml': sealedSecret({ password: tulip.slice(0, 200) }) },
+      { keys, answers: ['rose'] },
+    );
+    await repo.run('reseal', 'db.yaml');
+    expect(await repo.get('db.yaml', 'password')).toBe('rose');
+  });
+
   test('after a rename, without a key, it asks for the values again', async () => {
     const repo = sealedWorkspace({ 'db.yaml': db.replace('name: db', 'name: pg') }, { answers: ['rose'] });
     await repo.run('reseal', 'db.yaml');
@@ -319,11 +388,7 @@ describe('moving and resealing', () => {
       other.certificate,
       workspace.keyring.ready,
     );
-    expect(result).toMatchObject({
-      resealed: [{ key: 'password' }],
-      current: [{ key: 'fresh' }],
-      unopened: [{ key: 'foreign' }],
-    });
+    expect(result.unopened).toEqual([{ key: 'foreign' }]);
     await repo.apply(result);
     expect(changedLines(before, repo.read('db.yaml'))).toHaveLength(1);
     expect(await sealedWorkspace({ 'a.yaml': repo.read('db.yaml') }, { keys: [other] }).get('a.yaml', 'password')).toBe(
@@ -439,6 +504,50 @@ stringData:
 test('the preview fails on a number in template.data', async () => {
   const repo = sealedWorkspace({ 'db.yaml': sealedSecret({}, { template: 'data:\n  port: 5432' }) });
   expect(await preview(repo)).toContain('# Error: port is not a string.');
+});
+
+test.each([[[]], [keys]])('the preview does not fail on a variable, case %#', async (held) => {
+  const repo = sealedWorkspace({ 'db.yaml': sealedSecret({ password: '${SEALED}' }) }, { keys: held });
+  expect((await preview(repo)).match(/^#.*/gm)).toEqual(['# password is filled in before it is applied.']);
+});
+
+describe('fetching the certificate', () => {
+  test("no text of the repository reaches kubectl's arguments, and odd text from elsewhere stays one of them", async () => {
+    const [folder, context] = ['-n a\n--insecure', '--server=x y'];
+    const calls = [];
+    const run = async (program, args, { cwd }) => {
+      calls.push({ program, args, cwd });
+      const service = JSON.stringify({ spec: { ports: [{ name: '../a b\n' }] } });
+      const output = args[0] === 'config' ? context : args.at(-1).endsWith('.pem') ? other.pem : service;
+      return { status: 0, stderr: '', stdout: Buffer.from(output) };
+    };
+    const repo = testWorkspace(
+      {
+        [`${folder}/db.yaml`]: sealedSecret({}, { metadata: 'name: "--raw x"\nnamespace: "-A\\n"' }),
+        '.keyloupe.yaml': 'sealedSecrets: [{ certificate: "--token=a b.pem" }]\n',
+      },
+      { run, answers: [context, '--token=a b.pem'] },
+    );
+    await repo.run('fetchCertificate', `${folder}/db.yaml`);
+    const get = [`--context=${context}`, '--request-timeout=20s', 'get', '--raw'];
+    const services = '/api/v1/namespaces/kube-system/services';
+    expect(calls).toEqual(
+      [
+        ['config', 'get-contexts', '--output=name'],
+        [...get, `${services}/sealed-secrets-controller`],
+        [...get, `${services}/http:sealed-secrets-controller:..%2Fa%20b%0A/proxy/v1/cert.pem`],
+      ].map((args) => ({ program: 'kubectl', args, cwd: repo.host.homeDirectory })),
+    );
+    expect(repo.read('--token=a b.pem')).toBe(other.pem);
+  });
+
+  test.each(['-x', 'a b', 'a\nb', 'a/../b'])('a Service named %j is refused', async (name) => {
+    const run = vi.fn(async () => ({ status: 0, stderr: '', stdout: Buffer.from('prod') }));
+    const environment = { SEALED_SECRETS_CONTROLLER_NAME: name };
+    const repo = testWorkspace({ 'db.yaml': db }, { run, environment, answers: ['prod'] });
+    await expect(repo.run('fetchCertificate', 'db.yaml')).rejects.toMatchObject({ code: 'bad-name' });
+    expect(run).toHaveBeenCalledOnce();
+  });
 });
 
 describe('inside a template', () => {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createPrivateKey } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -63,8 +64,8 @@ export function sshKey(...flags) {
   }
 }
 
-/** The web service's documented replies, on loopback. `routes` adds to them, or replaces them. */
-export async function webService(routes = {}) {
+/** The web service's documented replies, on loopback. `routes` adds to them, or replaces them; `tls` is a key and certificate. */
+export async function webService(routes = {}, tls?) {
   const success = ({ paas: name, secret }) => [200, { paas: name, encrypted: cipher(secret, name), valid: true }];
   const documented = {
     '/v1/encrypt': (body) =>
@@ -72,18 +73,19 @@ export async function webService(routes = {}) {
     '/v2/encrypt': success,
   };
   const requests = [];
-  const server = createServer(async (request, response) => {
+  const answer = async (request, response) => {
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString() || '{}');
     requests.push({ method: request.method, route: request.url, body });
     const route = { ...documented, ...routes }[request.url] ?? (() => [404, '404 page not found']);
     const [status, content = '', headers] = route(body, response) ?? [];
     if (status)
       response.writeHead(status, headers).end(typeof content === 'string' ? content : JSON.stringify(content));
-  });
+  };
+  const server = tls ? createTlsServer(tls, answer) : createServer(answer);
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  return { url: `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`, requests };
 }

@@ -61,3 +61,15 @@ ${template && `  template:\n${indented(template, '    ')}`}`;
 
 export const kustomization = (fields, resource = 'db.yaml') =>
   `apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [${resource}]\n${fields}\n`;
+
+export const listOfObjects = (text) => `apiVersion: v1\nkind: List\nitems:\n- ${text.replace(/\n(?=.)/g, '\n  ')}`;
+
+/** Files and host options for a git whose HEAD has this text as `name`. */
+export const committed = (name, text) => ({
+  files: { '.git/HEAD': '' },
+  run: async (_, args) => ({
+    status: 0,
+    stderr: '',
+    stdout: Buffer.from(args.includes('ls-tree') ? `100644 blob ${'a'.repeat(40)}\t${name}\0` : text),
+  }),
+});

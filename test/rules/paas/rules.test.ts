@@ -145,11 +145,14 @@ it('paas-wrong-field', async () => {
     'a.yaml': mark(paas(secrets(good), 'my-paas', 'v1alpha1'), 'secrets', 'paas-wrong-field'),
     'b.yaml': mark(paas(nested('capabilities', 'argocd', '  sshSecrets: {}\n'), 'b'), 'sshSecrets', 'paas-wrong-field'),
     'c.yaml': mark(paasNs('  groups: []\n').replace('PaasNS', 'PaasNs'), 'PaasNs', 'paas-wrong-field'),
+    'd.yaml': mark(paas(ARGOCD, 'd').replace('cpet', 'cept'), /cept.*/, 'paas-wrong-field'),
+    'e.yaml': paas(ARGOCD, 'e', 'v1beta1'),
   });
   expect(findings.map(({ fixes: [fix] }) => fix.automatic && fix.title)).toEqual([
     'Rename to sshSecrets',
     'Rename to secrets',
     'Change to PaasNS',
+    false,
   ]);
 });
 

@@ -20,6 +20,7 @@ import {
   URL_A,
   URL_B,
 } from '../../support/paas';
+import { committed, listOfObjects } from '../../support/sealed';
 import { testWorkspace } from '../../support/workspace';
 
 /** The text with each run of ciphertext replaced by its length. */
@@ -39,6 +40,28 @@ describe('encrypting with the public key alone', () => {
     expect(repo.read('a.yaml')).toContain(old);
     expect(shape(repo.read('a.yaml'))).toBe(shape(text).replace(/: (one|two|three|four)\b/g, ': <344>'));
     expect((await repo.encrypt('a.yaml')).changes).toEqual([]);
+  });
+
+  const [{ ciphertext: whole }] = JSON.parse(fixture('vectors.json')).vectors.filter(({ chunks }) => chunks > 0);
+
+  it.each([200, 99, 40, 20])('does not encrypt a ciphertext that was cut to %i letters', (length) =>
+    expect(author({ 'a.yaml': paas(secrets(whole.slice(0, length))) }).encrypt('a.yaml')).rejects.toThrow('damaged'),
+  );
+
+  it('knows a shorter piece by the committed value, and encrypts it when told to', async () => {
+    const { files, run } = committed('a.yaml', paas(secrets(whole)));
+    const cut = { ...files, 'a.yaml': paas(secrets(`"${whole.slice(0, 6)}"`)) };
+    await expect(author(cut, { run }).encrypt('a.yaml')).rejects.toThrow('damaged');
+    const repo = author(cut, { run, answers: ['Encrypt'] });
+    expect((await repo.check('a.yaml')).findings[0].message).toContain('left of a ciphertext');
+    await repo.encrypt('a.yaml');
+    expect(openedIn(repo.read('a.yaml'))).toEqual([whole.slice(0, 6)]);
+  });
+
+  it('does not pass over a Paas inside a List', async () => {
+    const repo = author({ 'a.yaml': `${paas(secrets('one'))}---\n${listOfObjects(paas(secrets('two'), 'b'))}` });
+    await expect(repo.encrypt('a.yaml')).rejects.toThrow('Paas b is inside a List');
+    expect((await repo.check('a.yaml')).notChecked.join()).toContain('inside a List');
   });
 
   it('takes only the selected value, and nothing that the operator does not decrypt', async () => {
@@ -201,7 +224,7 @@ describe('re-encrypting for a new key', () => {
     expect(openedIn(repo.read('a.yaml'))).toEqual(openedIn(before, 'my-paas', large));
     const rest = (text) => text.replace(/(^ +[A-Za-z0-9+/=]+\n)+/gm, (body) => `${body.indexOf('\n')}\n`);
     expect(rest(repo.read('a.yaml'))).toBe(rest(before));
-    expect(await rekey(repo)).toMatchObject({ changes: [], failed: [], reencrypted: [] });
+    expect(await rekey(repo)).toMatchObject({ changes: [], failed: [] });
   });
 
   it('goes on past values that do not open', async () => {

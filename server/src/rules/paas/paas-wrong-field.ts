@@ -1,27 +1,21 @@
-import { type Entry, entriesOf, renameKey, scalarAt, setValue } from '../../document';
-import { type Level, type PaasObject, paasObjectsIn } from '../../schemes/paas';
+import { type Entry, entriesOf, renameKey } from '../../document';
+import { type Level, PAAS_TYPES, type PaasObject, paasObjectsIn } from '../../schemes/paas';
 import type { Report, Rule } from '../rule';
+import { misspeltTypes } from '../shared/misspelt-type';
 import { fixIfPossible } from '../shared/paas-fixes';
 
 export const rule: Rule = {
   id: 'paas-wrong-field',
   severity: 'error',
-  summary: 'A Paas or PaasNS uses the secret field of another API version, or its kind is spelt PaasNs.',
+  summary: 'A Paas or PaasNS uses the secret field of another API version, or its apiVersion or kind is misspelt.',
   doc: `v1alpha1 reads \`sshSecrets\`, and v1alpha2 reads \`secrets\`. The API server refuses or drops the other field, and no Secret is made. Only v1alpha2 has secrets for a single namespace. The kind is \`PaasNS\`, although some of the operator's own examples spell it otherwise.
 
 The fix renames the field. The ciphertext stays valid.`,
-  *check({ document }) {
-    for (const object of paasObjectsIn(document)) {
-      const { root, version, levels } = object;
-      const kind = scalarAt(document.roots[root], 'kind');
-      if (kind?.value === 'PaasNs') {
-        const edits = (): ReturnType<typeof setValue> => setValue(document, { root, path: ['kind'] }, 'PaasNS');
-        yield {
-          span: kind.span,
-          message: 'There is no kind PaasNs. Spell it PaasNS.',
-          fixes: fixIfPossible('Change to PaasNS', document, edits, true),
-        };
-      }
+  *check(context) {
+    // The operator gains API versions, so one that is well formed is left to the schema, which says that it has none.
+    yield* misspeltTypes(context, PAAS_TYPES).filter(({ severity }) => severity !== 'warning');
+    for (const object of paasObjectsIn(context.document)) {
+      const { version, levels } = object;
       if (version !== 'v1alpha1' && version !== 'v1alpha2') continue;
       for (const level of levels) yield* level.fields.flatMap((field) => judge(object, level, field) ?? []);
     }

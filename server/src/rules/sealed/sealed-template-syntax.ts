@@ -5,6 +5,7 @@ import { controllerVersion } from '../../repository/sealed-secrets';
 import {
   type Item,
   parseTemplate,
+  readsAsBoolean,
   readSealedSecret,
   referenceTo,
   type SealedEnvelope,
@@ -46,6 +47,12 @@ function checkTemplate(
           message: `${item.key} ${verb}: ${message}`,
         };
 
+  if (readsAsBoolean(item.scalar)) {
+    const { span, value } = item.scalar;
+    const message = `kubectl reads ${item.key} as a boolean, which template.data cannot hold. Put it in quotes.`;
+    const fixes = [editFix('Put the value in quotes', document, [{ span, text: `"${value}"` }], true)];
+    return [{ span: item.span, severity: 'warning', message, fixes }];
+  }
   const parsed = parseTemplate(item, version);
   if (!parsed.ok) {
     const keys = [...templateContext(secret, version).keys()];

@@ -22,7 +22,7 @@ export const rule: Rule = {
   summary: 'A template reads a key that does not exist, and prints <no value> or nothing.',
   doc: `The controller reports no error: \`{{ .pasword }}\` prints \`<no value>\`, and \`{{ index . "pasword" }}\` prints nothing. So does \`{{ .tls.crt }}\`, which looks for \`crt\` inside \`tls\`.
 
-Templates see the keys of \`encryptedData\`, including those that an overlay adds. From controller 0.37 they also see the raw text of the other \`template.data\` entries. A reference guarded by \`default\`, \`if\` or \`with\` is not reported.`,
+Templates see the keys of \`encryptedData\`, including those that an overlay adds. From controller 0.37 they also see the raw text of the other \`template.data\` entries. A reference guarded by \`default\`, \`if\` or \`with\` is not reported. A template that reads its own key, with no sealed value of that name, gets its own raw text: that is a warning.`,
   *check(context) {
     const { document, repository } = context;
     const version = controllerVersion(repository, document.path);
@@ -32,15 +32,20 @@ Templates see the keys of \`encryptedData\`, including those that an overlay add
       const keys = [...new Set([secret, ...finals].flatMap((one) => [...templateContext(one, version).keys()]))];
       for (const item of secret.templates) {
         const parsed = parseTemplate(item, version);
-        const missing = (parsed.ok ? keyReferences(parsed.template) : []).filter(
-          ({ key, guarded }) => !guarded && !keys.includes(key),
-        );
-        if (missing.length > 0 && destinations.some(({ uncertain }) => uncertain)) {
+        const references = (parsed.ok ? keyReferences(parsed.template) : []).filter(({ guarded }) => !guarded);
+        const isSealed = [secret, ...finals].some(({ sealed }) => sealed.some(({ key }) => key === item.key));
+        const missing = references.filter(({ key }) => !keys.includes(key));
+        const circular = references.filter(({ key }) => key === item.key && keys.includes(key) && !isSealed);
+        if (missing.length + circular.length > 0 && destinations.some(({ uncertain }) => uncertain)) {
           yield { notChecked: `The keys that ${item.key} reads were not checked: an overlay may add them.` };
           continue;
         }
         const source = new TemplateSource(document.text, item.scalar);
         for (const reference of missing) yield report(document, source, secret, item, reference, keys);
+        for (const { key, span } of circular) {
+          const message = `There is no sealed ${key}, so this gives the raw text of this same template. Seal the value under another key, and read that.`;
+          yield { span: source.toFile(span), severity: 'warning', message };
+        }
       }
     }
   },

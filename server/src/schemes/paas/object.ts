@@ -1,4 +1,5 @@
 // Finding Paas and PaasNS objects, and the places in them that hold secrets.
+import { remember } from '../../collections';
 import {
   type Document,
   type Entry,
@@ -16,6 +17,7 @@ import type { ProtectedValue } from '../scheme';
 import { stateOf, type ValueState } from './state';
 
 export const PAAS_GROUP = 'cpet.belastingdienst.nl';
+export const PAAS_TYPES = { group: PAAS_GROUP, kinds: ['Paas', 'PaasNS'], versions: ['v1alpha2', 'v1alpha1'] } as const;
 export const SECRET_FIELD_NAMES = ['secrets', 'sshSecrets'] as const;
 export type FieldName = (typeof SECRET_FIELD_NAMES)[number];
 
@@ -65,17 +67,24 @@ const found = new WeakMap<Document, PaasObject[]>();
 
 /** Gives the same objects for the same document. */
 export function paasObjectsIn(document: Document): readonly PaasObject[] {
-  let objects = found.get(document);
-  if (!objects) found.set(document, (objects = document.roots.flatMap((_, root) => readObject(document, root) ?? [])));
-  return objects;
+  return remember(found, document, () => document.roots.flatMap((_, root) => readObject(document, root) ?? []));
+}
+
+/** Every ciphertext of a file, or of none. */
+export function paasTextsIn(document: Document | undefined): string[] {
+  const secrets = (document ? paasObjectsIn(document) : []).flatMap((object) => object.secrets);
+  return secrets.flatMap(({ state, text }) => (state === 'ciphertext' ? text : []));
+}
+
+export function isPaasObject(node: Node | undefined): boolean {
+  return /^Paas(N[Ss])?$/.test(textAt(node, 'kind') ?? '') && textAt(node, 'apiVersion')?.split('/')[0] === PAAS_GROUP;
 }
 
 function readObject(document: Document, root: number): PaasObject | undefined {
   const node = document.roots[root];
-  const [group, version = ''] = textAt(node, 'apiVersion')?.split('/') ?? [];
-  const kind = textAt(node, 'kind')?.replace(/^PaasNs$/, 'PaasNS');
-  if (group !== PAAS_GROUP || (kind !== 'Paas' && kind !== 'PaasNS')) return undefined;
-
+  if (!isPaasObject(node)) return undefined;
+  const kind = textAt(node, 'kind') === 'Paas' ? 'Paas' : 'PaasNS';
+  const version = textAt(node, 'apiVersion')?.split('/')[1] ?? '';
   const legacy = version === 'v1alpha1';
   const field = legacy ? 'sshSecrets' : 'secrets';
   const inSops = entryOf(node, 'sops') !== undefined;

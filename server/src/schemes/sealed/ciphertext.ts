@@ -10,6 +10,7 @@ import {
 import { decodeBase64 } from '../../bytes';
 import { remember } from '../../collections';
 import { Plaintext } from '../../keys';
+import { isCutFrom, isRandomBase64, unwrapped } from '../remnant';
 
 const SIZE_BYTES = 2;
 const KEY_BYTES = 32;
@@ -18,6 +19,8 @@ const TAG_BYTES = 16;
 const NONCE = Buffer.alloc(12);
 // From the smallest block that can hold the AES key, to RSA-16384.
 const BLOCK_BYTES = { least: 98, most: 2048 };
+
+const SHORTEST_HEADLESS = 100;
 
 export interface Ciphertext {
   readonly block: Buffer;
@@ -33,14 +36,17 @@ export function readCiphertext(text: string): Ciphertext | undefined {
   return { block: bytes.subarray(SIZE_BYTES, end), body: bytes.subarray(end) };
 }
 
-/** True for what starts like a value under a usual key size: it is damaged, and must not be sealed as if it were clear. */
-export function resemblesCiphertext(text: string): boolean {
-  return /^\s*A[QgB][A-D][\w+/=\s-]{29}|^\s*(AY|BA)[A-D][\w+/=\s-]{29}/.test(text.slice(0, 200));
-}
+/** A `placeholder` stands for a whole ciphertext. What is `doubtful` is either clear or damaged. */
+export type UnsealedText = 'placeholder' | 'damaged' | 'doubtful' | 'clear';
 
-/** True for a variable that stands for a whole ciphertext. A password that merely has a `$` in it is not one. */
-export function isPlaceholder(text: string): boolean {
-  return /^(\$\{\w[^}]*\}|\{\{.*\}\}|<path:[^>]*>)$/.test(text);
+/** For text that is no ciphertext. `earlier` are ciphertexts that it may have been cut from. */
+export function judgeUnsealed(text: string, earlier: readonly string[] = []): UnsealedText {
+  // A password that merely has a `$` in it is no variable.
+  if (/^(\$\{\w[^}]*\}|\{\{.*\}\}|<path:[^>]*>)$/.test(text)) return 'placeholder';
+  // The first letters give the size of the key: 2048, 4096, 3072 or 8192 bits.
+  if (/^\s*(A[QgY]|BA)[A-D][\w+/=\s-]{29}/.test(text.slice(0, 200))) return 'damaged';
+  const isStart = /^(A[QgY]|BA)([A-D][A-Za-z0-9+/]*={0,2})?$/.test(unwrapped(text));
+  return isStart || isCutFrom(text, earlier) || isRandomBase64(text, SHORTEST_HEADLESS) ? 'doubtful' : 'clear';
 }
 
 export function plaintextLength({ body }: Ciphertext): number {

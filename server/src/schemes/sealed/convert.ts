@@ -34,8 +34,12 @@ const PLAINTEXT_ANNOTATIONS = [
 ];
 const KNOWN_FIELDS: readonly string[] = [...IDENTITY_FIELDS, ...SECRET_FIELDS, 'type', 'immutable'];
 
+export function isSecretKey(key: string): boolean {
+  return /^[-._a-zA-Z0-9]{1,253}$/.test(key) && !/^\.(\.|$)/.test(key);
+}
+
 export function requireSecretKey(key: string): string {
-  if (/^[-._a-zA-Z0-9]{1,253}$/.test(key) && !/^\.(\.|$)/.test(key)) return key;
+  if (isSecretKey(key)) return key;
   throw new UserError('bad-name', 'That cannot be a key of a Secret.', 'Use letters, digits, "-", "_" and ".".');
 }
 

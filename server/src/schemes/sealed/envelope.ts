@@ -20,6 +20,12 @@ export function sealedSecretsIn({ roots }: Document): Placed[] {
   return roots.flatMap((node, root) => (isSealedSecret(node) ? { ...readSealedSecret(node), root } : []));
 }
 
+/** Every ciphertext of a file, or of none. */
+export function sealedTextsIn(document: Document | undefined): string[] {
+  const items = (document ? sealedSecretsIn(document) : []).flatMap(({ sealed }) => sealed);
+  return items.flatMap(({ ciphertext, scalar }) => (ciphertext ? scalar.value : []));
+}
+
 export function sealedEnvelope(secret: Placed, surroundings: () => Surroundings): SealedEnvelope {
   const { root } = secret;
   const values = secret.sealed.map((item) => ({

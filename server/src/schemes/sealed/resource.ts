@@ -1,5 +1,6 @@
 // A SealedSecret's parts, read without a key.
 import {
+  isLegacyBoolean,
   isNull,
   mergedEntriesOf,
   type Node,
@@ -10,9 +11,11 @@ import {
   type Span,
   textAt,
 } from '../../document';
+import { UserError } from '../../user-error';
 import { type Binding, bindingOf } from './binding';
 import { type Ciphertext, readCiphertext } from './ciphertext';
 
+export const SEALED_TYPES = { group: 'bitnami.com', kinds: ['SealedSecret'], versions: ['v1alpha1'] } as const;
 export const ENCRYPTED_DATA: Path = ['spec', 'encryptedData'];
 export const TEMPLATE: Path = ['spec', 'template'];
 export const TEMPLATE_DATA: Path = [...TEMPLATE, 'data'];
@@ -21,6 +24,7 @@ export const TEMPLATE_STRING_DATA: Path = [...TEMPLATE, 'stringData'];
 export interface Item {
   readonly key: string;
   readonly keySpan: Span;
+  readonly keyScalar: ScalarNode;
   /** Where the value is written, or its alias. */
   readonly span: Span;
   readonly scalar: ScalarNode;
@@ -57,8 +61,9 @@ export function readSealedSecret(node: Node): SealedSecret {
 export function itemsAt(node: Node | undefined, path: Path): Item[] {
   return mergedEntriesOf(nodeAt(node, ...path)).flatMap(({ key, value }) => {
     const scalar = resolveAlias(value);
-    if (scalar.kind !== 'scalar') return [];
-    return { key: key.value, keySpan: key.span, span: value.span, scalar, text: textAt(scalar) };
+    // `$patch` is an instruction to kustomize.
+    if (scalar.kind !== 'scalar' || key.value === '$patch') return [];
+    return { key: key.value, keySpan: key.span, keyScalar: key, span: value.span, scalar, text: textAt(scalar) };
   });
 }
 
@@ -70,4 +75,15 @@ export function notedBinding({ node }: SealedSecret): Binding {
 /** The deprecated form, in which one ciphertext holds a whole Secret. */
 export function hasLegacyData({ node }: SealedSecret): boolean {
   return Boolean(textAt(node, 'spec', 'data'));
+}
+
+export function refuseLegacyData(secret: SealedSecret): void {
+  if (!hasLegacyData(secret)) return;
+  const hint = 'Export its Secret from the cluster, and seal that again.';
+  throw new UserError('unsupported', 'This SealedSecret uses the deprecated spec.data.', hint);
+}
+
+/** kubectl and kubeseal read YAML 1.1, where an unquoted `on` or `no` is a boolean. */
+export function readsAsBoolean({ style, tag, value }: ScalarNode): boolean {
+  return style === 'plain' && !tag && isLegacyBoolean(value);
 }

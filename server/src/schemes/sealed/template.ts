@@ -3,6 +3,7 @@ import {
   type Context,
   controllerDialect,
   type Hidden,
+  keyReferences,
   parse,
   type Parsed,
   render,
@@ -44,6 +45,14 @@ export function templateContext(
 export function renderTemplate(item: Item, version: string | undefined, context: Context): Rendered {
   const parsed = parseTemplate(item, version);
   return parsed.ok ? render(parsed.template, context) : parsed;
+}
+
+/** The keys of the templates that refer to `key`. */
+export function readersOf(templates: readonly Item[], key: string, version: string | undefined): string[] {
+  return templates.flatMap((item) => {
+    const parsed = parseTemplate(item, version);
+    return parsed.ok && keyReferences(parsed.template).some((reference) => reference.key === key) ? item.key : [];
+  });
 }
 
 /** A template that renders as exactly this text. */

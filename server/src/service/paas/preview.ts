@@ -2,12 +2,14 @@
 import type { KeyObject } from 'node:crypto';
 import { type Content, formatPath, mergedEntriesOf, nodeAt, textAt } from '../../document';
 import { Plaintext } from '../../keys';
+import { refuseListed } from '../../repository/listed';
 import { familyOf, operatorFor } from '../../repository/paas';
 import {
   type Delivery,
   describeLevel,
   type Family,
   inspectSshKey,
+  isPaasObject,
   namespacesOf,
   type Operator,
   PAAS_GROUP,
@@ -22,6 +24,7 @@ import { explain, opener } from './open';
 
 /** A Paas shows all its namespaces, those of PaasNS objects in other files included. A PaasNS shows its own. */
 export const previewPaas: Previewer = async (workspace, document, keys) => {
+  refuseListed(document, isPaasObject);
   const objects = paasObjectsIn(document);
   if (objects.length === 0) return [];
   const repository = workspace.repositoryOf(document.path);
@@ -73,6 +76,8 @@ function contentOf(
   });
   if (secret.state === 'deferred') return { values: values(), notes: ['Its value is filled in before it is applied.'] };
   if (secret.state === 'clear') return failed('It is not encrypted.');
+  if (secret.state === 'empty')
+    return { values: values(new Plaintext('')), notes: ['Its value is empty, so Argo CD gets no key.'] };
   const { plaintext, failure } = opener(workspace, object, keys)(secret);
   if (plaintext) {
     const { problem } = inspectSshKey(plaintext);

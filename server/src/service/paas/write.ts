@@ -11,17 +11,22 @@ import {
 } from '../../document';
 import { Plaintext } from '../../keys';
 import { editFile } from '../../repository';
+import { refuseListed } from '../../repository/listed';
 import {
   ciphertextEdits,
   inspectSshKey,
+  isPaasObject,
+  mayBeRemnant,
   type NewCiphertext,
   type PaasObject,
   paasObjectsIn,
   type PaasSecret,
+  paasTextsIn,
   writtenPlaces,
 } from '../../schemes/paas';
 import { UserError } from '../../user-error';
 import { choose, type Outcome, type WriteOptions } from '../action';
+import { confirmNotRemnants } from '../remnant';
 import { selectedLeaves } from '../selection';
 import type { Workspace } from '../workspace';
 import { encryptorFor } from './encryptor';
@@ -40,12 +45,18 @@ export async function encryptPaas(
   selection: readonly Span[] | undefined,
   options: WriteOptions,
 ): Promise<Outcome> {
+  if (!selection) refuseListed(document, isPaasObject);
   const objects = paasObjectsIn(document);
   if (objects.length === 0)
     throw new UserError('not-paas', 'This file holds no Paas and no PaasNS.', 'Leave the --paas flags out.');
   const all = objects.flatMap(({ secrets }) => secrets);
-  const wanted = new Set(
-    selection ? await selectedSecrets(workspace, document, selection) : all.filter(({ state }) => state === 'clear'),
+  const wanted = new Set(selection ? await selectedSecrets(workspace, document, selection) : unencrypted(all));
+  if (wanted.size === 0) return { changes: [], notes: ['There is nothing to encrypt.'] };
+  const earlier = paasTextsIn(await workspace.repositoryOf(document.path).head.versionOf(document));
+  const doubtful = [...wanted].filter(({ state, text }) => state === 'clear' && mayBeRemnant(text, earlier));
+  await confirmNotRemnants(
+    workspace,
+    doubtful.map(({ path }) => formatPath(path)),
   );
   const values = objects.flatMap((object) =>
     writtenPlaces(
@@ -53,14 +64,15 @@ export async function encryptPaas(
       object.secrets.filter((secret) => wanted.has(secret)),
     ).map(({ secret, address }) => ({ object, address, plaintext: new Plaintext(secret.text) })),
   );
-  const left = selection
-    ? []
-    : all
-        .filter(isBroken)
-        .map(({ path }) => `${formatPath(path)} looks like a damaged ciphertext, and was left alone.`);
-  if (values.length === 0) return { changes: [], notes: ['There is nothing to encrypt.', ...left] };
-  const { changes, notes = [] } = await writeValues(workspace, document, values, options);
-  return { changes, notes: [...notes, ...left] };
+  return writeValues(workspace, document, values, options);
+}
+
+/** Success must mean that the whole file is fit to commit, so a damaged value stops it. */
+function unencrypted(secrets: readonly PaasSecret[]): PaasSecret[] {
+  const broken = secrets.find(isBroken);
+  if (!broken) return secrets.filter(({ state }) => state === 'clear');
+  const message = `${formatPath(broken.path)} is a damaged ciphertext, not a clear value.`;
+  throw new UserError('damaged', message, 'Restore it from git, or set it again.');
 }
 
 function isBroken({ state }: PaasSecret): boolean {

@@ -1,4 +1,5 @@
 // Which certificate seals a file.
+import { remember } from '../../collections';
 import { type Content, insertAt, itemsOf, lineEnding, nodeAt, renderYaml, setValue } from '../../document';
 import { decodeText } from '../../encoding';
 import { expandPath } from '../../keys';
@@ -95,7 +96,7 @@ async function pickCertificate(workspace: Workspace, path: string): Promise<Chos
     const refusal = `${PROJECT_CONFIG_NAME} names the certificate for this file, and can name none outside the repository.`;
     throw new UserError('no-certificate', refusal, 'Copy it into the repository first.');
   }
-  picked.set(workspace, (picked.get(workspace) ?? new Map<string, string>()).set(dirname(path), file));
+  remember(picked, workspace, () => new Map<string, string>()).set(dirname(path), file);
   return { certificate, changes: [] };
 }
 
@@ -108,7 +109,8 @@ export function rememberCertificate(workspace: Workspace, path: string, file: st
   const certificate = relative(config.folder, file);
   const folder = relative(config.folder, dirname(path));
   // Never the whole repository unasked: its other folders may be for other clusters.
-  const glob = folder ? `${folder}/**` : relative(config.folder, path);
+  const literal = (name: string): string => name.replace(/[\\*?[\]{}]/g, '\\$&');
+  const glob = folder ? `${literal(folder)}/**` : literal(relative(config.folder, path));
   const entry = new Map([
     ['path', glob],
     ['certificate', certificate],

@@ -7,10 +7,9 @@ import {
   describeCertificate,
   describeExpiry,
   distinctBindings,
-  isPlaceholder,
+  judgeUnsealed,
   openingOf,
   plaintextLength,
-  resemblesCiphertext,
 } from '../../schemes/sealed';
 import { attempt } from '../../user-error';
 import { countOf, listOf, type Offer } from '../action';
@@ -58,9 +57,7 @@ export function sealedLenses(workspace: Workspace, document: Document): Offer[] 
     : 'Choose certificate';
   return sealedEnvelopes(workspace, document).flatMap(({ node, sealed }) => {
     const span = entriesOf(node)[0]?.key.span ?? node.span;
-    const clear = sealed.filter(
-      ({ ciphertext, text = '' }) => !ciphertext && !resemblesCiphertext(text) && !isPlaceholder(text),
-    );
+    const clear = sealed.filter(({ ciphertext, text = '' }) => !ciphertext && judgeUnsealed(text) === 'clear');
     return [
       ...(clear.length > 0
         ? [{ title: `Seal ${countOf(clear.length, 'clear value')}`, command: 'encryptFile', span }]

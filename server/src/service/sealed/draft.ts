@@ -1,4 +1,4 @@
-import { type Document, nodeAt, setValue } from '../../document';
+import { type Document, type Node, nodeAt, setValue } from '../../document';
 import { Plaintext } from '../../keys';
 import { changeBetween } from '../../repository';
 import {
@@ -9,6 +9,8 @@ import {
   edited,
   ENCRYPTED_DATA,
   labelOf,
+  readSealedSecret,
+  refuseLegacyData,
   type Scope,
   seal,
   withValue,
@@ -38,6 +40,7 @@ export class Draft {
 
   /** Settles the certificate and the identity, so that nobody types a value in vain. */
   async bind(root: number, scope?: Scope): Promise<Binding> {
+    refuseLegacyData(readSealedSecret(this.original.roots[root] as Node));
     await this.certificate();
     const { binding, missingNamespace } = await identityFor(this.workspace, this.original, root, this.options, scope);
     if (missingNamespace)

@@ -1,11 +1,10 @@
 // Moving a value between `encryptedData` and `template.data`.
-import { keyReferences } from '../../gotemplate';
 import { changeBetween } from '../../repository';
 import { controllerVersion } from '../../repository/sealed-secrets';
 import { touches } from '../../document';
 import {
   literalTemplate,
-  parseTemplate,
+  readersOf,
   type SealedEnvelope,
   sharesTemplateData,
   TEMPLATE_DATA,
@@ -52,11 +51,8 @@ export async function moveValue(workspace: Workspace, { path, spans }: Target): 
 /** Other templates get an entry's raw text at best, and before 0.37 nothing. */
 function requireReadersUnharmed({ templates }: SealedEnvelope, key: string, text = '', version?: string): void {
   if (sharesTemplateData(version) && literalTemplate(text) === text) return;
-  const readers = templates.filter((item) => {
-    const parsed = parseTemplate(item, version);
-    return parsed.ok && keyReferences(parsed.template).some((reference) => reference.key === key);
-  });
+  const readers = readersOf(templates, key, version);
   if (readers.length === 0) return;
-  const message = `${listOf(readers.map((item) => item.key))} would no longer get the value of ${key}.`;
+  const message = `${listOf(readers)} would no longer get the value of ${key}.`;
   throw new UserError('in-use', message, 'Write the value into those templates first.');
 }

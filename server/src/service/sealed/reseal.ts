@@ -3,11 +3,14 @@ import { type Document, rootAt, setValue, type TextEdit } from '../../document';
 import { type Keys, Plaintext } from '../../keys';
 import { basename } from '../../paths';
 import { editFile, type FileChange } from '../../repository';
+import { refuseListed } from '../../repository/listed';
 import {
   type Certificate,
   conflictBetween,
+  isSealedSecret,
+  judgeUnsealed,
   labelOf,
-  mayBeSealedFor,
+  refuseLegacyData,
   requireUnexpired,
   SCOPES,
   seal,
@@ -22,25 +25,11 @@ import type { SealOptions } from './options';
 import { Draft } from './draft';
 import { sealedEnvelopes } from './surroundings';
 
-export interface ResealedValue {
-  readonly root: number;
-  readonly key: string;
-}
-
-export interface UnopenedValue extends ResealedValue {
-  /** A sentence with no secret in it. */
-  readonly reason: string;
-  /** False when it is certainly not sealed for the certificate. Without that key, true proves nothing. */
-  readonly mayBeCurrent: boolean;
-}
-
 export interface Resealing {
   /** Empty when nothing was resealed. */
   readonly changes: readonly FileChange[];
-  readonly resealed: readonly ResealedValue[];
-  /** Those that the certificate's own private key opens. */
-  readonly current: readonly ResealedValue[];
-  readonly unopened: readonly UnopenedValue[];
+  /** Left as they were. */
+  readonly unopened: readonly { readonly key: string }[];
 }
 
 /** Seals each value that `keys` open for `certificate`, under the binding that it has. It never asks. */
@@ -52,24 +41,20 @@ export async function resealDocument(
 ): Promise<Resealing> {
   const { publicKey, fingerprint } = requireUnexpired(certificate, workspace.host.now());
   const edits: TextEdit[] = [];
-  const [resealed, current, unopened]: [ResealedValue[], ResealedValue[], UnopenedValue[]] = [[], [], []];
+  const unopened: { key: string }[] = [];
+  refuseListed(document, isSealedSecret);
   for (const envelope of sealedEnvelopes(workspace, document)) {
+    refuseLegacyData(envelope);
     const { values } = await envelope.reveal(envelope.values, keys);
-    for (const [index, { root, path, key, ciphertext }] of envelope.values.entries()) {
+    for (const [index, { root, path, key }] of envelope.values.entries()) {
       const { failure, opening } = values[index] ?? {};
       const label = opening && labelOf(opening.binding);
-      if (failure || !opening || label === undefined) {
-        const mayBeCurrent = !opening && ciphertext !== undefined && mayBeSealedFor(ciphertext, publicKey);
-        unopened.push({ root, key, reason: failure?.message ?? `${key} does not open.`, mayBeCurrent });
-      } else if (opening.keyId === fingerprint) {
-        current.push({ root, key });
-      } else {
+      if (failure || !opening || label === undefined) unopened.push({ key });
+      else if (opening.keyId !== fingerprint)
         edits.push(...setValue(document, { root, path }, seal(opening.plaintext, publicKey, label)));
-        resealed.push({ root, key });
-      }
     }
   }
-  return { changes: edits.length > 0 ? [editFile(document, edits)] : [], resealed, current, unopened };
+  return { changes: edits.length > 0 ? [editFile(document, edits)] : [], unopened };
 }
 
 /** Seals every value for the final name and the scope. It asks for those that no key opens. */
@@ -81,6 +66,7 @@ export async function reseal(
 ): Promise<Outcome> {
   const document = workspace.document(path);
   const envelopes = sealedEnvelopes(workspace, document).filter(isWanted);
+  if (envelopes.length === 0) refuseListed(document, isSealedSecret);
   if (envelopes.length === 0)
     throw new UserError(
       'not-sealed',
@@ -91,7 +77,9 @@ export async function reseal(
   for (const envelope of envelopes) {
     const { root } = envelope;
     const binding = await draft.bind(root, options.scope);
-    const sealed = envelope.values.filter(({ encrypted }) => encrypted);
+    const sealed = envelope.values.filter(
+      ({ encrypted, text = '' }) => encrypted || /^(damaged|doubtful)$/.test(judgeUnsealed(text)),
+    );
     const { values: unsealed } = await envelope.reveal(sealed, workspace.keyring.interactive);
     const values = new Map<string, Plaintext>();
     for (const [index, { key }] of sealed.entries()) {
@@ -108,7 +96,10 @@ export async function reseal(
   const outcome = draft.outcome();
   return outcome.changes.length > 0
     ? outcome
-    : { changes: [], notes: ['Every value is already sealed for this name.'] };
+    : {
+        changes: [],
+        notes: ['Every sealed value is already for this name. For a new certificate, use `keyloupe rekey --cert`.'],
+      };
 }
 
 async function askAgain(workspace: Workspace, draft: Draft, key: string): Promise<Plaintext> {

@@ -15,28 +15,33 @@ import { keyReferences } from '../../gotemplate';
 import { decodeBase64 } from '../../bytes';
 import { Plaintext } from '../../keys';
 import { editFile } from '../../repository';
+import { refuseListed } from '../../repository/listed';
 import { isSecret, SECRET_FIELDS } from '../../schemes/manifest';
 import {
   ENCRYPTED_DATA,
-  isPlaceholder,
+  isSealedSecret,
   type Item,
   itemsAt,
+  judgeUnsealed,
   parseTemplate,
   type Placed,
+  readersOf,
   referenceTo,
   renderTemplate,
   requireSecretKey,
-  resemblesCiphertext,
   sealedSecretsIn,
+  sealedTextsIn,
   TEMPLATE_DATA,
   TEMPLATE_STRING_DATA,
+  templateContext,
   TemplateSource,
   valuesOfSecret,
   withoutLast,
   withScope,
 } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
-import { askSecret, type Outcome, type Target } from '../action';
+import { askSecret, listOf, type Outcome, type Target } from '../action';
+import { confirmNotRemnants } from '../remnant';
 import { selectedLeaves } from '../selection';
 import type { Workspace } from '../workspace';
 import type { SealOptions } from './options';
@@ -50,13 +55,14 @@ export async function sealClearValues(
   selection: readonly Span[] | undefined,
   options: SealOptions,
 ): Promise<Outcome> {
+  if (!selection) refuseListed(document, (node) => isSecret(node) || isSealedSecret(node));
   const draft = new Draft(workspace, document, options);
   const leaves = selection && selectedLeaves(document, selection);
   const secrets = sealedSecretsIn(document);
   for (const [root, node] of document.roots.entries()) {
     const paths = leaves?.filter((leaf) => leaf.root === root).map(({ path }) => path);
     const secret = secrets.find((one) => one.root === root);
-    if (secret) await sealWithin(draft, secret, paths, options);
+    if (secret) await sealWithin(workspace, draft, secret, paths, options);
     else if (isSecret(node) && paths?.length !== 0 && !isSopsContent(document, root))
       await sealSecret(draft, root, valuesOfSecret(node), options);
   }
@@ -73,22 +79,15 @@ async function sealSecret(draft: Draft, root: number, values: Values, options: S
 }
 
 async function sealWithin(
+  workspace: Workspace,
   draft: Draft,
   secret: Placed,
   paths: readonly Path[] | undefined,
   options: SealOptions,
 ): Promise<void> {
   const isSelected = (map: Path, { key }: Item): boolean => paths?.some((path) => keyUnder(map, path) === key) ?? false;
-  const values = new Map<string, Plaintext>();
-  for (const item of secret.sealed) {
-    const { key, text = '', ciphertext } = item;
-    const wanted = paths ? isSelected(ENCRYPTED_DATA, item) : !isPlaceholder(text);
-    if (!paths && !wanted) draft.notes.push(`${key} looks like a variable, so it was left. Select it to seal it.`);
-    if (ciphertext || !wanted) continue;
-    if (resemblesCiphertext(text))
-      throw new UserError('damaged', `${key} is a damaged ciphertext, not a clear value.`, 'Set its value again.');
-    values.set(key, new Plaintext(text));
-  }
+  const unsealed = secret.sealed.filter((item) => !item.ciphertext && (!paths || isSelected(ENCRYPTED_DATA, item)));
+  const values = await typedValues(workspace, draft, unsealed, paths !== undefined);
   const moved = [TEMPLATE_DATA, TEMPLATE_STRING_DATA].flatMap((map) =>
     itemsAt(secret.node, map)
       .filter((item) => isSelected(map, item))
@@ -97,19 +96,44 @@ async function sealWithin(
   for (const { item } of moved) {
     if (secret.sealed.some(({ key }) => key === item.key))
       throw new UserError('key-exists', `encryptedData already has ${item.key}.`, 'Rename or remove one of the two.');
-    values.set(item.key, fixedOutput(item));
+    values.set(item.key, fixedOutput(secret, item));
   }
   if (values.size > 0) await sealInto(draft, secret, values, options);
   else if (!paths) requireSameScope(secret, values, options);
   for (const { path } of moved) draft.document = withoutLast(draft.document, { root: secret.root, path });
 }
 
+/** Of the values that are no ciphertext, those that were meant to be sealed. */
+async function typedValues(
+  workspace: Workspace,
+  { document, notes }: Draft,
+  items: readonly Item[],
+  areSelected: boolean,
+): Promise<Map<string, Plaintext>> {
+  const values = new Map<string, Plaintext>();
+  if (items.length === 0) return values;
+  const earlier = sealedTextsIn(await workspace.repositoryOf(document.path).head.versionOf(document));
+  const doubtful: string[] = [];
+  for (const { key, text = '' } of items) {
+    const state = judgeUnsealed(text, earlier);
+    if (state === 'damaged')
+      throw new UserError('damaged', `${key} is a damaged ciphertext, not a clear value.`, 'Set its value again.');
+    if (state === 'doubtful') doubtful.push(key);
+    if (state !== 'placeholder' || areSelected) values.set(key, new Plaintext(text));
+    else notes.push(`${key} looks like a variable, so it was left. Select it to seal it.`);
+  }
+  await confirmNotRemnants(workspace, doubtful);
+  return values;
+}
+
 /** What a template gives when it reads nothing. */
-function fixedOutput(item: Item): Plaintext {
+function fixedOutput(secret: Placed, item: Item): Plaintext {
   const parsed = parseTemplate(item, undefined);
   // Text that does not parse can only have been meant as it stands.
   if (!parsed.ok) return new Plaintext(item.text ?? '');
-  const rendered = keyReferences(parsed.template).length === 0 && renderTemplate(item, undefined, new Map());
+  // `range .` and `toJson .` name no key, and read them all.
+  const context = templateContext(secret, undefined);
+  const rendered = keyReferences(parsed.template).length === 0 && renderTemplate(item, undefined, context);
   const parts = rendered && rendered.ok ? rendered.segments.map((one) => one.kind === 'text' && one.bytes) : [false];
   if (parts.every((part) => typeof part !== 'boolean')) return new Plaintext(Buffer.concat(parts));
   const message = `${item.key} is a template, and a sealed value is never rendered.`;
@@ -172,8 +196,12 @@ export async function addSealedValue(workspace: Workspace, { path, spans, argume
 }
 
 export function unsetSealed(document: Document, address: Address): Outcome {
-  requireEntry(address);
-  return { changes: [editFile(document, removeEntry(document, address))] };
+  const key = requireEntry(address);
+  const readers = readersOf(itemsAt(document.roots[address.root], TEMPLATE_DATA), key, undefined).filter(
+    (reader) => reader !== keyUnder(TEMPLATE_DATA, address.path),
+  );
+  const notes = readers.length > 0 ? [`Warning: ${key} is still read by ${listOf(readers)} in template.data.`] : [];
+  return { changes: [editFile(document, removeEntry(document, address))], notes };
 }
 
 /** A key is not bound to its value, so this needs no certificate. The templates follow the new name. */

@@ -13,6 +13,7 @@ import {
 } from '../../document';
 import type { Context, Segment } from '../../gotemplate';
 import { type Keys, Plaintext } from '../../keys';
+import { refuseListed } from '../../repository/listed';
 import { controllerVersion, type Destination, destinationsOf } from '../../repository/sealed-secrets';
 import { nameOf, namespaceOf } from '../../schemes/manifest';
 import type { Failure } from '../../schemes/scheme';
@@ -23,8 +24,13 @@ import {
   ENCRYPTED_DATA,
   hasLegacyData,
   isImmutable,
+  isSealedSecret,
+  judgeUnsealed,
   type Placed,
+  readsAsBoolean,
   readSealedSecret,
+  refusalsOfSealed,
+  refuseLegacyData,
   renderTemplate,
   type SealedSecret,
   sharesTemplateData,
@@ -53,6 +59,7 @@ interface Rendering extends PreviewedSecret {
 
 /** One Secret for each different way in which a SealedSecret is applied. */
 export const previewSealed: Previewer = async (workspace, document, keys) => {
+  refuseListed(document, isSealedSecret);
   const repository = workspace.repositoryOf(document.path);
   const secrets = new Map<string, PreviewedSecret>();
   for (const written of sealedEnvelopes(workspace, document)) {
@@ -78,9 +85,9 @@ function previewAt(
   const broken = unsealed.flatMap(({ failure, opening }, index) => {
     if (opening && conflictBetween(opening.binding, destination))
       return `${secret.sealed[index]?.key} was sealed for ${describeBinding(opening.binding)}, not ${describeBinding(destination)}.`;
-    return failure?.kind === 'damaged' ? failure.message : [];
+    return failure?.kind === 'damaged' && secret.sealed[index]?.ciphertext ? failure.message : [];
   });
-  const failures = [...broken, ...rendering.failures];
+  const failures = [...[...refusalsOfSealed(secret)].map(({ message }) => message), ...broken, ...rendering.failures];
   const notes = [
     failures.length > 0 && 'The controller will not create or update this Secret.',
     placement?.unknown && `Its final name or namespace is not known. ${placement.unknown.message}`,
@@ -113,9 +120,9 @@ function render(secret: SealedSecret, unsealed: readonly Unsealed[], version: st
     if (plaintext) plaintexts.set(key, plaintext);
   });
   const values = new Map(secret.sealed.map(({ key }) => [key, plaintexts.get(key) ?? encryptedPlaceholder(key)]));
-  const malformed = secret.sealed.filter(
-    ({ ciphertext }, index) => !ciphertext && unsealed[index]?.failure?.kind !== 'damaged',
-  );
+  const notSealed = secret.sealed.filter(({ ciphertext }) => !ciphertext);
+  const variables = notSealed.filter(({ text = '' }) => judgeUnsealed(text) === 'placeholder');
+  const malformed = notSealed.filter((item) => !variables.includes(item));
   const output = renderTemplates(secret, version, templateContext(secret, version, plaintexts));
   for (const [key, value] of output.values)
     if (!values.has(key) || !sharesTemplateData(version)) values.set(key, value);
@@ -135,6 +142,7 @@ function render(secret: SealedSecret, unsealed: readonly Unsealed[], version: st
     type: textAt(template, 'type') || undefined,
     immutable: isImmutable(template),
     values,
+    notes: [...variables.map(({ key }) => `${key} is filled in before it is applied.`), ...output.notes],
     failures: [...malformed.map(({ key }) => `${key} is not a sealed value.`), ...output.failures],
   };
 }
@@ -152,6 +160,7 @@ function renderTemplates(
     // The API server drops a null before the controller sees it.
     if (item.text === undefined) continue;
     if (/^(int|float|bool)$/.test(typeOf(item.scalar).type)) failures.push(`${key} is not a string. Put it in quotes.`);
+    if (readsAsBoolean(item.scalar)) notes.push(`kubectl reads ${key} as a boolean, and fails. Put it in quotes.`);
     const rendered = renderTemplate(item, version, context);
     if (rendered.ok) {
       values.set(key, new Plaintext(Buffer.concat(rendered.segments.map(bytesOf))));
@@ -179,8 +188,7 @@ function bytesOf(segment: Segment): Uint8Array {
 
 /** Unlike the preview, it needs every value, and shows the document without its overlays' patches. */
 async function unsealWhole(workspace: Workspace, document: Document, secret: Placed, keys: Keys): Promise<Rendering> {
-  if (hasLegacyData(secret))
-    throw new UserError('unsupported', 'This SealedSecret uses the deprecated spec.data.', 'Seal its Secret again.');
+  refuseLegacyData(secret);
   const unsealed = await unseal(secret.sealed, () => surroundingsOf(workspace, document, secret), keys);
   const failure = unsealed.find((one) => one.failure)?.failure;
   if (failure) throw refusal(failure);
@@ -197,6 +205,7 @@ export async function decryptSealed(
   const { keys, outputType = document.format } = options;
   if (outputType !== 'yaml' && outputType !== 'json')
     throw new UserError('usage', 'A SealedSecret decrypts to a Secret.', 'Choose yaml or json.');
+  refuseListed(document, isSealedSecret);
   const secrets: Rendering[] = [];
   for (const secret of sealedEnvelopes(workspace, document))
     secrets.push(await unsealWhole(workspace, document, secret, keys));
@@ -234,7 +243,7 @@ export async function getSealed(
   throw new UserError('bad-key-path', `${formatPath(path)} is not a single value.`, 'Name one of the keys below it.');
 }
 
-export function refusal({ kind, message }: Failure): UserError {
+function refusal({ kind, message }: Failure): UserError {
   const hint =
     kind === 'damaged'
       ? 'Reseal it with `keyloupe reseal` or Keyloupe: Reseal, or set it again.'
