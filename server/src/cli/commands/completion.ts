@@ -15,11 +15,23 @@ complete -o default -F _keyloupe keyloupe
 _keyloupe() {
   local -a found
   found=(\${(f)"$(keyloupe completion --words -- "\${(@)words[2,CURRENT]}")"})
-  if (( $#found )); then compadd -- $found; else _files; fi
+  if (( $#found )); then compadd -- $found; else compset -P '--*='; _files; fi
 }
-compdef _keyloupe keyloupe
+# As a file in fpath, this is run for the first completion itself.
+if [[ $funcstack[1] == _keyloupe ]]; then
+  _keyloupe
+else
+  (( $+functions[compdef] )) || { autoload -U compinit && compinit }
+  compdef _keyloupe keyloupe
+fi
 `,
-  fish: `complete -c keyloupe -a '(keyloupe completion --words -- (commandline -opc)[2..] (commandline -ct | string collect --allow-empty))'
+  fish: `function __keyloupe_finds
+    set -l words (commandline -opc)
+    set -l typed (commandline -ct)
+    set -g __keyloupe_found (keyloupe completion --words -- $words[2..-1] "$typed")
+    set -q __keyloupe_found[1]
+end
+complete -c keyloupe -n __keyloupe_finds -f -a '$__keyloupe_found'
 `,
 };
 
@@ -37,12 +49,18 @@ export function completion(program: Command): void {
   withExamples(
     command,
     'source <(keyloupe completion bash)',
+    'source <(keyloupe completion zsh)',
     'keyloupe completion fish > ~/.config/fish/completions/keyloupe.fish',
   );
 }
 
 function candidates(program: Command, words: readonly string[]): string[] {
-  const [typed = '', previous] = words.toReversed();
+  const [last = '', before, third] = words.toReversed();
+  // zsh and fish pass `--format=s` as one word, and bash as three.
+  const [, joined, value = ''] = /^(--[\w-]+)=(.*)/.exec(last) ?? [];
+  if (joined) return candidates(program, [...words.slice(0, -1), joined, value]).map((one) => `${joined}=${one}`);
+  const typed = last === '=' ? '' : last;
+  const previous = before === '=' ? third : before;
   const command = words
     .slice(0, -1)
     .reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent, program);
