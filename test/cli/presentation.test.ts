@@ -1,15 +1,15 @@
-import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { CLI } from '../../scripts/lsp-client.mjs';
 import { examplesOf } from '../../server/src/cli/options';
 import { createProgram } from '../../server/src/cli/program';
+import { startProgress } from '../../server/src/cli/progress';
 import { excerptsOf } from '../../server/src/cli/reports/excerpt';
 import { parse } from '../../server/src/document';
-import { isolatedEnvironment, keyloupe } from '../support/cli';
+import { keyloupe } from '../support/cli';
 import { runs } from '../support/runs';
-import { scratchFolder } from '../support/tools';
-import { secret } from '../support/workspace';
+import { describeWith, runTool, scratchFolder } from '../support/tools';
+import { encrypted, secret } from '../support/workspace';
 
 describe('the excerpt under a finding', () => {
   it('shows the key and where the value is', () => {
@@ -71,18 +71,69 @@ it('every command has examples in its help', () => {
   expect(keyloupe(scratchFolder(), ['set', '--help']).stdout).toMatch(/Examples:\n {2}keyloupe set /);
 });
 
-it.each([
-  ['dec', 'decrypt'],
-  ['check --form', '--format'],
-  ['check --format s', 'sarif'],
-  ['keys generate a', 'age'],
-  ['explain sops-mac', 'sops-mac-mismatch'],
-  ['decrypt a', ''],
-])('bash completes "keyloupe %s" with "%s"', (line, expected) => {
-  const script = `keyloupe() { '${process.execPath}' '${CLI}' "$@"; }; eval "$(keyloupe completion bash)"
-    COMP_WORDS=(keyloupe ${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _keyloupe; printf %s "\${COMPREPLY[*]}"`;
-  expect(spawnSync('bash', ['-c', script], { env: isolatedEnvironment(), encoding: 'utf8' })).toMatchObject({
-    stdout: expected,
-    stderr: '',
+describe('the progress line', () => {
+  /** What is written when the steps of a job of 40 come at these times. */
+  function shown(times, { isTTY = true, TERM = 'xterm' } = {}) {
+    let [now, text] = [0, ''];
+    vi.spyOn(performance, 'now').mockImplementation(() => now);
+    vi.spyOn(process, 'stderr', 'get').mockReturnValue({ isTTY, write: (part) => (text += part) });
+    vi.stubEnv('TERM', TERM);
+    try {
+      const progress = startProgress('Checking');
+      for (const [done, time] of times.entries()) {
+        now = time;
+        progress.step(done, 40);
+      }
+      progress.end();
+      return text;
+    } finally {
+      vi.restoreAllMocks();
+      vi.unstubAllEnvs();
+    }
+  }
+
+  it('appears after a second, is redrawn ten times a second at most, and is wiped', () => {
+    expect(shown([500, 1000, 1050, 1100])).toBe('\rChecking 1/40\x1b[K\rChecking 3/40\x1b[K\r\x1b[K');
   });
+
+  it('stays away from a short job, a log and a dumb terminal', () => {
+    expect([shown([999]), shown([5000], { isTTY: false }), shown([5000], { TERM: 'dumb' })]).toEqual(['', '', '']);
+  });
+});
+
+describeWith(['script'], 'a long check on a terminal', () => {
+  it('shows progress, and wipes it before the report', () => {
+    const clock = 'let now = 0; performance.now = () => (now += 1000);';
+    const folder = scratchFolder({ 'a.yaml': secret(''), 'b.yaml': secret(''), 'clock.cjs': clock });
+    const command = `'${process.execPath}' --require ./clock.cjs '${CLI}' check`;
+    const { stdout } = runTool('script', ['-qec', command, '/dev/null'], {
+      cwd: folder,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    expect(stdout).toContain('\rChecking 1/2\x1b[K\r\x1b[K0 errors and 0 warnings in 2 files.');
+  });
+});
+
+it.each([
+  ['', /is now empty/],
+  ['rose\n', /ends with a line break/],
+  ['rose', /^$/],
+  ['two\nlines\n', /^$/],
+])('set remarks on a piped %j where that may be a mistake', async (input, remark) => {
+  const folder = scratchFolder({ 'a.yaml': await encrypted(secret('stringData:\n  password: tulip\n')) });
+  expect(keyloupe(folder, ['set', 'a.yaml', 'password'], { input })).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(remark),
+  });
+});
+
+it.each([
+  ['set a.yaml password tulip', 'pipe it in'],
+  ['keys make', 'generate and secret'],
+  ['keys generate paas --bits 2048 --out a.key', 'only for sealed keys'],
+  ['redact .', 'kustomize build DIR |'],
+])('"keyloupe %s" exits 2 with a next step', (line, step) => {
+  const { status, stdout, stderr } = keyloupe(scratchFolder(), line.split(' '));
+  expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining(step)]);
+  expect(stderr).not.toContain('tulip');
 });

@@ -1,6 +1,6 @@
 // Flags that several commands share.
 import { type Command, Option } from 'commander';
-import { withSealOptions } from './seal-options';
+import { SCOPES } from '../schemes/sealed';
 import { absolute } from './context';
 
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
@@ -17,6 +17,8 @@ export function allowOption(): Option {
     'let sops use a Vault or Azure address, aws-kms, gcp-kms, huawei-kms or age-plugin-NAME without asking; repeatable',
   ).argParser(repeated);
 }
+
+export const KEY_HELP = 'stringData.password, or ["data"]["tls.crt"]';
 
 export function docOption(): Option {
   return new Option('--doc <name>', 'the YAML document, by name or by index from 0');
@@ -35,6 +37,15 @@ export function yesOption(): Option {
 
 export function ignoreMacOption(): Option {
   return new Option('--ignore-mac', 'read a file that changed after it was signed');
+}
+
+/** The flags of the commands that seal. Their values are the service's SealOptions. */
+export function withSealOptions(command: Command): Command {
+  return command
+    .option('--cert <file>', "the SealedSecrets controller's certificate, to seal with")
+    .addOption(new Option('--scope <scope>', 'what the sealed values are bound to').choices(SCOPES))
+    .option('--name <name>', 'the final name to seal for, where the files do not settle it')
+    .option('--namespace <namespace>', 'the same, for the namespace');
 }
 
 /** The flags of the commands that encrypt. Their values are the service's WriteOptions. */

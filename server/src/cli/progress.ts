@@ -14,7 +14,7 @@ export function startProgress(label: string): Progress {
   let drawn = false;
   return {
     step(done, total) {
-      if (!process.stderr.isTTY || performance.now() < next) return;
+      if (performance.now() < next || !process.stderr.isTTY || process.env.TERM === 'dumb') return;
       next = performance.now() + REDRAW_MS;
       drawn = true;
       process.stderr.write(`\r${printableLine(label)} ${done}/${total}\x1b[K`);

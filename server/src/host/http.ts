@@ -1,12 +1,9 @@
 import { UserError } from '../user-error';
+import type { Reply } from './host';
 
 const LARGEST_REPLY = 4 * 1024 * 1024;
 
-export async function postJson(
-  url: string,
-  body: string,
-  timeoutSeconds: number,
-): Promise<{ status: number; body: string }> {
+export async function postJson(url: string, body: string, timeoutSeconds: number): Promise<Reply> {
   const { origin } = new URL(url);
   const signal = AbortSignal.timeout(timeoutSeconds * 1000);
   try {

@@ -11,7 +11,7 @@ import {
   statSync,
 } from 'node:fs';
 import { homedir, hostname } from 'node:os';
-import { fromNative } from '../paths';
+import { basename, fromNative } from '../paths';
 import { UserError } from '../user-error';
 import type { DirectoryEntry, FileStatus, Host, Prompts } from './host';
 import { postJson } from './http';
@@ -33,12 +33,12 @@ export function createNodeHost(ask: Prompts): Host {
     environment: (name) => process.env[name],
     readFile,
     stat: (path) =>
-      attempt((): FileStatus | undefined => {
+      unlessItFails((): FileStatus | undefined => {
         const status = statSync(path, { throwIfNoEntry: false });
         return status && { kind: kindOf(status), size: status.size, modified: status.mtimeMs };
       }),
-    realPath: (path) => attempt(() => fromNative(realpathSync.native(path), platform)),
-    listDirectory: (path) => attempt(() => readdirSync(path, { withFileTypes: true }).map(toEntry)) ?? [],
+    realPath: (path) => unlessItFails(() => fromNative(realpathSync.native(path), platform)),
+    listDirectory: (path) => unlessItFails(() => readdirSync(path, { withFileTypes: true }).map(toEntry)) ?? [],
     run,
     inPrivateFolder,
     postJson,
@@ -59,7 +59,11 @@ function readFile(path: string): Uint8Array | undefined {
     if (error instanceof UserError) throw error;
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
-    throw new UserError('unreadable', `It cannot be read (${code}).`, 'Check that it is a file that you may read.');
+    throw new UserError(
+      'unreadable',
+      `${basename(path)} cannot be read (${code}).`,
+      'Check that it is a file that you may read.',
+    );
   }
 }
 
@@ -90,7 +94,7 @@ function toEntry(entry: Dirent): DirectoryEntry {
   return { name: entry.name, kind: entry.isSymbolicLink() ? 'link' : kindOf(entry) };
 }
 
-function attempt<T>(action: () => T): T | undefined {
+function unlessItFails<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {

@@ -1,7 +1,8 @@
 import { Argument, type Command, Option } from 'commander';
 import { keyReport, newAgeKey, newKeyNote } from '../../service';
-import { newPaasKey } from '../../service/paas/generate';
-import { newSealingKey } from '../../service/sealed/new-key';
+import { newPaasKey } from '../../service/paas';
+import { newSealingKey } from '../../service/sealed';
+import { UserError } from '../../user-error';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace, workingDirectory } from '../context';
 import { keyOption, withExamples } from '../options';
 import { print, printable } from '../output';
@@ -31,6 +32,10 @@ const GENERATORS: Readonly<Record<string, (flags: GenerateFlags) => Promise<void
   },
 };
 
+function onlyFor(flag: string, kind: string): UserError {
+  return new UserError('usage', `${flag} is only for ${kind} keys.`, 'Leave it out.');
+}
+
 export function keys(program: Command): void {
   const command = program
     .command('keys')
@@ -52,10 +57,16 @@ export function keys(program: Command): void {
     .addOption(
       new Option('--bits <size>', 'the size of a sealing key; 4096 by default').choices(['2048', '3072', '4096']),
     )
-    .action((kind: string, flags: GenerateFlags) => GENERATORS[kind]?.(flags));
+    .action((kind: string, flags: GenerateFlags) => {
+      if (flags.postQuantum && kind !== 'age') throw onlyFor('--post-quantum', 'age');
+      if (flags.bits && kind !== 'sealed') throw onlyFor('--bits', 'sealed');
+      return GENERATORS[kind]?.(flags);
+    });
   withExamples(
     generate,
     'keyloupe keys generate age --out cluster.agekey',
     'keyloupe keys generate sealed --out sealing.key > certs/prod.pem',
   );
+  // Last, or its commands would inherit this.
+  command.showHelpAfterError('Its commands are generate and secret. Run it with --help for its usage.');
 }

@@ -3,6 +3,7 @@ import { previewSecrets, remarksOn, secretsAsJson, secretsAsYaml } from '../../s
 import { absolute, type KeyFlags, openWorkspace } from '../context';
 import { keyOption, withExamples } from '../options';
 import { EXIT, printPlaintext, say } from '../output';
+import { isTerminal } from '../stdout';
 
 interface Flags extends KeyFlags {
   readonly outputType: 'yaml' | 'json';
@@ -30,6 +31,6 @@ async function run(file: string, flags: Flags): Promise<void> {
   printPlaintext(json ? secretsAsJson(secrets) : secretsAsYaml(secrets));
   const failures = secrets.flatMap((secret) => secret.failures ?? []);
   // YAML carries the remarks as comments, which a pipe would hide.
-  for (const remark of json ? secrets.flatMap(remarksOn) : process.stdout.isTTY ? [] : failures) say(remark);
+  for (const remark of json ? secrets.flatMap(remarksOn) : isTerminal() ? [] : failures) say(remark);
   if (failures.length > 0) process.exitCode = EXIT.problems;
 }

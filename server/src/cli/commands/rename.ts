@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { renameValue, type WriteOptions } from '../../service';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
-import { docOption, keyOption, withExamples, yesOption } from '../options';
+import { docOption, KEY_HELP, keyOption, withExamples, yesOption } from '../options';
 
 export function rename(program: Command): void {
   const command = program
     .command('rename')
     .description('rename one entry, keeping the file valid')
     .argument('<file>')
-    .argument('<key>')
+    .argument('<key>', KEY_HELP)
     .argument('<newname>', "the entry's new name, without its parents")
     .addOption(docOption())
     .addOption(keyOption())

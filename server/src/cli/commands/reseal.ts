@@ -1,10 +1,8 @@
 import type { Command } from 'commander';
 import { nameOf } from '../../schemes/manifest';
-import type { SealOptions } from '../../service/sealed/options';
-import { reseal as resealFile } from '../../service/sealed/reseal';
+import { reseal as resealFile, type SealOptions } from '../../service/sealed';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
-import { docOption, keyOption, withExamples } from '../options';
-import { withSealOptions } from '../seal-options';
+import { docOption, keyOption, withExamples, withSealOptions } from '../options';
 
 export function reseal(program: Command): void {
   const command = program

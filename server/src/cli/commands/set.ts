@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { Plaintext } from '../../keys';
 import { askValue, setValue, type WriteOptions } from '../../service';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
-import { docOption, withEncryptOptions, withExamples } from '../options';
+import { docOption, KEY_HELP, withEncryptOptions, withExamples } from '../options';
+import { say } from '../output';
 import { readStandardInput } from '../terminal';
 
 export function set(program: Command): void {
@@ -10,14 +11,20 @@ export function set(program: Command): void {
     .command('set')
     .description('add or change one value, read from standard input or a hidden prompt')
     .argument('<file>')
-    .argument('<key>', 'stringData.password, or ["data"]["tls.crt"]')
+    .argument('<key>', KEY_HELP)
     .option('--raw', "under a Secret's data, take the value as base64 already")
     .addOption(docOption())
+    .showHelpAfterError(
+      'The value is never an argument, where others could see it: pipe it in, or type it when asked.\nRun it with --help for its usage.',
+    )
     .action(async (file: string, key: string, flags: KeyFlags & WriteOptions & { doc?: string }) => {
       const workspace = openWorkspace(flags);
+      let piped: Buffer | undefined;
       const read = async (name: string): Promise<Plaintext> =>
-        process.stdin.isTTY ? askValue(workspace, name) : new Plaintext(await readStandardInput());
+        process.stdin.isTTY ? askValue(workspace, name) : new Plaintext((piped = await readStandardInput()));
       await applyOutcome(await setValue(workspace, absolute(file), { key, doc: flags.doc }, read, flags));
+      const surprise = piped && !flags.raw && surpriseIn(piped);
+      if (surprise) say(surprise);
     });
   withEncryptOptions(command);
   withExamples(
@@ -25,4 +32,11 @@ export function set(program: Command): void {
     'keyloupe set db.sops.yaml stringData.password',
     'keyloupe set tls.sops.yaml data.tls.key < tls.key',
   );
+}
+
+/** The bytes are taken exactly, which a failed command or `echo` before the pipe turns into a wrong value. */
+function surpriseIn(piped: Buffer): string | undefined {
+  if (piped.length === 0) return 'Standard input was empty, so the value is now empty.';
+  if (piped.indexOf('\n') !== piped.length - 1) return undefined;
+  return 'The value ends with a line break, which was kept. To leave it out, pipe from `printf %s` instead of `echo`.';
 }

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { unsetValue, type WriteOptions } from '../../service';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
-import { docOption, keyOption, withExamples, yesOption } from '../options';
+import { docOption, KEY_HELP, keyOption, withExamples, yesOption } from '../options';
 
 export function unset(program: Command): void {
   const command = program
     .command('unset')
     .description('remove one entry')
     .argument('<file>')
-    .argument('<key>')
+    .argument('<key>', KEY_HELP)
     .addOption(docOption())
     .addOption(keyOption())
     .addOption(yesOption())

@@ -2,7 +2,7 @@
 import type { Plaintext } from '../../keys';
 import type { ChangeKind, FileDiff, KeyDiff, NamedRecipient } from '../../service/diff';
 import { displayPath } from '../context';
-import { printableLine, styled } from '../output';
+import { printable, printableLine, styled } from '../output';
 
 const CHANGES: Readonly<Record<ChangeKind, readonly [sign: string, words: string]>> = {
   added: ['+', 'added'],
@@ -106,5 +106,5 @@ export function diffJson(diffs: readonly FileDiff[], reveal: boolean): string {
     rotated,
     warnings,
   }));
-  return `${JSON.stringify({ version: 1, files }, undefined, 2)}\n`;
+  return `${printable(JSON.stringify({ version: 1, files }, undefined, 2))}\n`;
 }
