@@ -145,6 +145,28 @@ function describeObject({ metadata, subjects, roleRef, stringData, data, sops },
 }
 
 describeWith(['kustomize'], 'against kustomize build', () => {
+  test.each([
+    ['a target', { patches: [{ path: 'p.yaml', target: { kind: 'Secret' } }] }],
+    ['no target', { patches: [{ path: 'p.yaml' }] }],
+    ['patchesStrategicMerge', { patchesStrategicMerge: ['p.yaml'] }],
+  ])('a null among the labels and annotations of a patch with %s', (_, patches) => {
+    const pairs = { a: 'x', b: 'x', c: 'x', d: 'x' };
+    for (const fields of [
+      'labels: {a: null, b: ~, c: , e: null}, annotations: {a: null}',
+      'labels: null, annotations: {$patch: delete}',
+      'labels: {$patch: replace, z: x}, annotations: null',
+    ]) {
+      const contents = {
+        'top/kustomization.yaml': toText({ resources: ['s.yaml'], ...patches }),
+        'top/s.yaml': toText(secret('s', { labels: pairs, annotations: pairs })),
+        'top/p.yaml': `{apiVersion: v1, kind: Secret, metadata: {name: s, ${fields}}}`,
+      };
+      const real = runTool('kustomize', ['build', 'top'], { cwd: scratchFolder(contents) });
+      const [object] = graphOf(contents).applier('top').objects;
+      expect(plain(object.value).metadata).toEqual(parseAllDocuments(real.stdout)[0].toJS().metadata);
+    }
+  });
+
   test('generated repositories give the same objects', () => {
     let [built, tried] = [0, 0];
     const property = fc.property(fc.array(layer, { minLength: 1, maxLength: 4 }), (layers) => {

@@ -6,7 +6,7 @@ import type { BuiltObject, Role, Step, Unknown } from './model';
 import { answersTo, changeObject, identityOf, NAME, NAMESPACE, withDoubt } from './object';
 import { compilePattern, compileTarget } from './selector';
 import { isEmpty, isEncrypted } from './summary';
-import { isTrue, type List, settingAt, type Value, valueAt, withValue } from './value';
+import { fieldsAt, isTrue, type List, mapping, scalar, settingAt, type Value, valueAt, withValue } from './value';
 
 type Selects = (object: BuiltObject) => boolean;
 type Cause = Pick<Step, 'origin' | 'source'>;
@@ -35,8 +35,28 @@ export function applyPatch(build: Build, folder: string, entry: Value, role: Rol
     if (patch.kind === 'list' && selects) applyOperations(build, patch, selects, cause);
     // Flux decrypts a file under `patches` before the build, so its metadata never reaches the target.
     const clear = role === 'patch' && source?.encrypted ? withValue(patch, ['sops'], undefined) : patch;
-    if (clear?.kind === 'map') applyMerge(build, clear, entry, selects ?? ownTarget(build, clear), cause);
+    if (clear?.kind !== 'map') continue;
+    const copied = selects || role === 'legacy-patch' ? withTextMetadata(clear) : clear;
+    applyMerge(build, copied, entry, selects ?? ownTarget(build, clear), cause);
   }
+}
+
+/**
+ * With a target, and under `patchesStrategicMerge`, kustomize copies a patch's labels and annotations as text. A null
+ * then deletes nothing: it becomes the text that it was written as.
+ */
+function withTextMetadata(patch: Value): Value {
+  return ['labels', 'annotations'].reduce((result, field) => {
+    const pairs = valueAt(result, 'metadata', field);
+    const entries = fieldsAt(pairs).map(({ key, value }) => ({
+      key,
+      value: value.kind === 'scalar' ? scalar(value.value, value.span) : value,
+    }));
+    return (
+      withValue(result, ['metadata', field], pairs && entries.length > 0 ? mapping(pairs.span, entries) : undefined) ??
+      result
+    );
+  }, patch);
 }
 
 function ownTarget(build: Build, patch: Value): Selects {
