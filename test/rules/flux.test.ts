@@ -205,6 +205,15 @@ describe('flux-cluster-not-recipient', () => {
     await check(holding(['prod', 'staging']));
   });
 
+  test('takes a PGP key id for its fingerprint, on either side', async () => {
+    const fingerprint = '85D77543B3D624B63CEA9E6DBC17301B491B3F21';
+    const forKey = (id) => encryptedSecret.replace('age:', 'pgp:').replace(/recipient: .*/, `fp: ${id}`);
+    await check(holding([fingerprint], forKey(fingerprint.slice(-16))));
+    await check(holding([fingerprint.slice(-16)], forKey(`${fingerprint}!`)));
+    const other = holding([fingerprint], forKey('AB'.repeat(8)));
+    await check(marked(other, 'flux-cluster-not-recipient', ['apps/db.yaml', SOPS_KEY]));
+  });
+
   test('counts key groups', async () => {
     const rule = `creation_rules:\n  - encrypted_regex: ^stringData$\n    key_groups:\n      - age: [${myKey.recipient}]\n      - age: [${otherKey.recipient}]\n`;
     const repo = testWorkspace({ '.sops.yaml': rule, 'a.yaml': secret('stringData:\n  password: tulip\n') });

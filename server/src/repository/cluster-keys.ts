@@ -5,10 +5,10 @@ import { resolve } from '../paths';
 import { type Metadata, type SopsFile, sopsFilesIn } from '../schemes/sops';
 import type { Files } from './files';
 import { type Cluster, doubtAbout, type Applier, type Origin, type Placement, settingAt } from './graph';
-import { PROJECT_CONFIG_NAME, type ProjectConfig } from './project-config';
+import { PROJECT_CONFIG_NAME, type ProjectConfig, publicKeyId } from './project-config';
 
 /** A cluster's public keys, as `.keyloupe.yaml` declares them. */
-export interface DeclaredKeys {
+interface DeclaredKeys {
   readonly ids: readonly string[];
   readonly origin: Origin;
 }
@@ -30,14 +30,12 @@ export function isPublicKey(id: string): boolean {
 }
 
 export function isHeld({ ids }: DeclaredKeys, { type, id }: Recipient): boolean {
-  const plain = (key: string): string =>
-    key
-      .replace(/^(ssh-\S+ \S+).*/s, '$1')
-      .replaceAll(' ', '')
-      .toLowerCase();
-  // A PGP key id is the end of its fingerprint.
-  const matches = (one: string): boolean => one === plain(id) || (type === 'pgp' && plain(id).endsWith(one));
-  return ids.map(plain).some(matches);
+  // A PGP key id is the end of its fingerprint, and either side may hold the shorter. `!` pins a subkey.
+  const plain = (key: string): string => (type === 'pgp' ? publicKeyId(key).replace(/^0x|!$/g, '') : publicKeyId(key));
+  const wanted = plain(id);
+  return ids
+    .map(plain)
+    .some((one) => one === wanted || (type === 'pgp' && (wanted.endsWith(one) || one.endsWith(wanted))));
 }
 
 /** A cloud key or Vault needs no Secret: the controller's own identity may be enough. */

@@ -1,10 +1,9 @@
 // `.keyloupe.yaml`. It is committed, so it holds nothing private and names no program or address.
-import picomatch from 'picomatch';
 import { type Document, entriesOf, itemsOf, type Node, nodeAt, textAt } from '../document';
 import type { Recipient } from '../keys';
 import { ancestors, dirname, isInside, relative } from '../paths';
-import { compileGoRegexp, type Matcher } from '../schemes/go-regexp';
 import type { Shape } from '../schemes/shape';
+import { compileGlob } from './glob';
 
 export const PROJECT_CONFIG_NAME = '.keyloupe.yaml';
 export const RULE_LEVELS = ['error', 'warning', 'information', 'off'] as const;
@@ -102,31 +101,17 @@ function shorten(key: string): string {
   return key.length > 90 ? `${key.slice(0, 24)}…${key.slice(-12)}` : key;
 }
 
-function publicKeyId(key = ''): string {
+/** The same for every spelling of one key. */
+export function publicKeyId(key = ''): string {
   return key
     .replace(/^(ssh-\S+ \S+).*/s, '$1')
     .replaceAll(' ', '')
     .toLowerCase();
 }
 
-// JavaScript's regular expressions backtrack, at a cost that grows steeply with a glob's wildcards.
-const FEW_WILDCARDS = 3;
-// RE2 has no look-ahead. These only keep a wildcard from matching an empty name, `.` and `..`, which no path has.
-const LOOK_AHEADS = ['(?=.)', String.raw`(?!\.{1,2}(?:\/|$))`, String.raw`(?!(?:^|\/)\.{1,2}(?:\/|$))`];
-
-function compileGlob(pattern: string): Matcher | undefined {
-  const glob = pattern.replace(/[()]/g, '\\$&');
-  const options = { dot: true, noextglob: true, nonegate: true, windows: false };
-  if ((glob.match(/\*+|[{[+]/g)?.length ?? 0) <= FEW_WILDCARDS) return picomatch(glob, options);
-  const { source } = picomatch.makeRe(glob, options);
-  return compileGoRegexp(LOOK_AHEADS.reduce((rest, lookAhead) => rest.replaceAll(lookAhead, ''), source));
-}
-
 /** A glob that matches a folder matches all that is in it. */
 function globMatcher(folder: string, glob: string | undefined): (path: string) => boolean {
-  const pattern = glob?.replace(/^\.?\/|\/$/g, '') ?? '';
-  const matches = pattern === '' || pattern.length > 1000 ? undefined : compileGlob(pattern);
-  if (!matches) return () => false;
+  const matches = compileGlob(glob?.replace(/^\.?\/|\/$/g, '') ?? '');
   return (file) =>
     [...ancestors(file)].some((part) => part !== folder && isInside(folder, part) && matches(relative(folder, part)));
 }
