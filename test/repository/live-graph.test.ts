@@ -69,7 +69,12 @@ describe('the graph across edits', () => {
       'apps/db.yaml': [encryptedSecret, `# Moved.\n${encryptedSecret}`, secret('')],
       'apps/values.yaml': ['replicas: 2\n'],
       'apps/widget.yaml': [await encrypted(widget('data: x'))],
-      'apps/kustomization.yaml': [{ resources: ['db.yaml'] }, { resources: ['../other/db.yaml'] }],
+      'apps/kustomization.yaml': [
+        { resources: ['db.yaml'] },
+        { resources: ['../other/db.yaml'] },
+        { resources: ['db.yaml', '../other/db.yaml'], patches: [{ path: 'p.yml' }] },
+      ],
+      'apps/p.yml': [secret('stringData:\n  password: clear\n')],
       'other/db.yaml': [encryptedSecret],
       'crds/widget.yaml': [widgetCrd],
       '.sourceignore': ['values.yaml\n', 'db.yaml\n'],
@@ -110,6 +115,19 @@ describe('the graph across edits', () => {
 });
 
 describe('the listing', () => {
+  test('has a folder that cannot be listed reported as not checked, unless it is ignored', async () => {
+    const repo = testWorkspace({ 'closed/db.yaml': secret('') });
+    const { listDirectory } = repo.host;
+    repo.host.listDirectory = (path) => (path === '/repo/closed' ? undefined : listDirectory(path));
+    expect(filesToCheck(repo.workspace, '/repo')).toEqual(['/repo/closed']);
+    expect(await repo.check('closed')).toMatchObject({
+      findings: [],
+      notChecked: [expect.stringContaining('This folder cannot be listed')],
+    });
+    repo.write('.keyloupe.yaml', 'ignore: [closed]\n');
+    expect(await repo.check('closed')).toBeUndefined();
+  });
+
   test('vouches for no file that has since become a link to the outside', () => {
     const outside = scratchFolder({ 'a.yaml': 'outside', 'b.yaml': 'outside' });
     const root = scratchFolder({ 'a.yaml': 'inside', 'sub/b.yaml': 'inside' });

@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { LIMITS } from '../../server/src/document';
 import { NO_KEYS } from '../../server/src/keys';
 import { lenses } from '../../server/src/service';
 import { checkBuilt, decryptionSecret, redact } from '../../server/src/service/flux';
@@ -51,6 +52,18 @@ describe('where a file goes', () => {
     });
     expect(told(files, 'apps/a.env')).toEqual(['clusters/prod › apps › shop/settings-<hash> · key in Secret sops-age']);
     expect(told(files)).toEqual([]);
+  });
+
+  test('the hover waits for the sliced build, and says nothing of a file that changed meanwhile', async () => {
+    const repo = testWorkspace(fleet(WITH_KEY));
+    const repository = repo.workspace.repositoryAt('/repo');
+    const graph = vi.spyOn(repository, 'graph');
+    vi.spyOn(repository, 'prepareFor').mockImplementationOnce(async () => {
+      repo.type('apps/db.yaml', `# Moved.\n${encryptedSecret}`);
+    });
+    expect(await repo.hover('apps/db.yaml', 'kind: Sec')).toBeUndefined();
+    expect(graph).not.toHaveBeenCalled();
+    expect((await repo.hover('apps/db.yaml', 'kind: Sec')).title).toBe('Where this goes');
   });
 
   test('the hover gives the chain, and what is not known', async () => {
@@ -119,6 +132,15 @@ describe('preview', () => {
     }
   });
 
+  test("says when a generator's input cannot be read", async () => {
+    const files = texts({ 'kustomization.yaml': { secretGenerator: [{ name: 'a', files: ['a.txt'] }] } });
+    const [{ failures }] = await preview(
+      { ...files, 'a.txt': Buffer.alloc(LIMITS.fileBytes + 1) },
+      'kustomization.yaml',
+    );
+    expect(failures).toEqual([expect.stringContaining('cannot be read. It is larger than')]);
+  });
+
   test('shows what an encrypted patch adds', async () => {
     const kustomization = { resources: ['base.yaml'], patches: [{ path: 'db.yaml' }] };
     const files = fleet(WITH_KEY, {
@@ -181,6 +203,8 @@ describe('redact', () => {
   test('does not hide ciphertext that has lost its sops block', async () => {
     const stray = encryptedSecret.replace(/^sops:.*/ms, '');
     expect(await run(stray)).toBe(stray);
+    const comment = `${/ENC\[.*type:/.exec(stray)[0]}comment]\n`;
+    expect(await run(comment)).toBe(comment);
   });
 });
 

@@ -1,4 +1,5 @@
 // What the repository shows of a cluster's kustomize-controller, and of the age key that it holds for everyone.
+import { remember } from '../collections';
 import { textAt } from '../document';
 import type { Files } from './files';
 import {
@@ -37,15 +38,11 @@ const POD = ['spec', 'template', 'spec'];
 const known = perGraph(() => new Map<Cluster, Controller>());
 
 export function controllerOf(graph: Graph, files: Files, cluster: Cluster): Controller {
-  let controller = known(graph).get(cluster);
-  if (!controller) {
+  return remember(known(graph), cluster, () => {
     const deployment = graph.objectsIn(cluster).find(({ object }) => isController(object))?.object;
-    controller = deployment
-      ? readDeployment(deployment)
-      : { deployment, globalKey: mentionedKey(graph, files, cluster), opening: undefined };
-    known(graph).set(cluster, controller);
-  }
-  return controller;
+    if (deployment) return readDeployment(deployment);
+    return { deployment, globalKey: mentionedKey(graph, files, cluster), opening: undefined };
+  });
 }
 
 export function isController({ kind, name }: BuiltObject): boolean {

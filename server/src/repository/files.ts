@@ -20,6 +20,7 @@ export class Files {
   private listing: Set<string> | undefined;
   /** What the listing found with no link on the way. The first read trusts that, which saves a third of its cost. */
   private readonly linkFree = new Set<string>();
+  private closed: readonly string[] = [];
   private walking: Steps | undefined;
   private readonly realRoot: string;
 
@@ -36,6 +37,12 @@ export class Files {
     return this.listing as Set<string>;
   }
 
+  /** The folders that cannot be listed, and whose files `paths()` therefore lacks. */
+  closedFolders(): readonly string[] {
+    this.paths();
+    return this.closed;
+  }
+
   /** Takes one small step towards `paths()`; false when they are known. */
   advanceListing(): boolean {
     if (this.listing) return false;
@@ -47,8 +54,10 @@ export class Files {
 
   private *list(): Steps {
     const listing = new Set<string>();
+    const closed: string[] = [];
     for (const { path, kind } of walk(this.host, this.root)) {
-      listing.add(path);
+      if (kind === 'closed') closed.push(path);
+      else listing.add(path);
       if (kind === 'file') this.linkFree.add(path);
       yield;
     }
@@ -57,6 +66,7 @@ export class Files {
       if (isHidden && this.contains(path) && this.host.stat(path)?.kind === 'file') listing.add(path);
     }
     this.listing = listing;
+    this.closed = closed;
   }
 
   kindOf(path: string): 'file' | 'directory' | undefined {
@@ -70,6 +80,10 @@ export class Files {
     const known = this.buffers.get(path) ?? this.documents.get(path);
     if (known) return known;
     const status = isInside(this.root, path) ? this.host.stat(path) : undefined;
+    if (status?.kind === 'directory' && this.contains(path) && !this.host.listDirectory(path)) {
+      const hint = 'Check that you may read it, or list it under ignore in .keyloupe.yaml.';
+      throw new UserError('unreadable', 'This folder cannot be listed, so its files were not looked at.', hint);
+    }
     if (status?.kind !== 'file' || !(this.linkFree.delete(path) || this.contains(path))) return undefined;
     if (status.size > LIMITS.fileBytes) {
       const message = `It is larger than ${LIMITS.fileBytes / 2 ** 20} MiB, which is Keyloupe's limit.`;
@@ -127,6 +141,7 @@ export class Files {
 
   /** Something at or below `path` was created, changed or deleted. */
   changedOnDisk(path: string): void {
+    if (!isInside(this.root, path) && !isInside(path, this.root)) return;
     const edited = this.listing?.has(path) && this.host.stat(path)?.kind === 'file' && !path.endsWith('/.gitignore');
     this.linkFree.delete(path);
     if (edited) return this.forget(path);

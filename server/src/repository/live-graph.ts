@@ -10,19 +10,13 @@ interface Snapshot {
   readonly listing: ReadonlySet<string>;
 }
 
-/** The files that one edit touched, and those that depended on them before it. */
-interface Impact {
-  readonly files: Set<string>;
-  readonly dependants: Set<string>;
-}
-
 export class LiveGraph {
   private readonly cache = new SummaryCache();
   private snapshot: Snapshot | undefined;
   /** The update that is under way. Edits that arrive meanwhile are left for the next one. */
   private updating: Steps | undefined;
   private readonly edited = new Set<string>();
-  private readonly impacts = new Map<string, Impact>();
+  private readonly affected = new Set<string>();
 
   constructor(
     private readonly files: Files,
@@ -55,57 +49,47 @@ export class LiveGraph {
 
   private *update(): Steps {
     const before = this.snapshot;
-    const changed = before && [...this.edited].filter((path) => this.noteImpact(before, path));
+    const changed = [...this.edited];
     this.edited.clear();
-    if (before && changed?.length === 0) return;
+    const files = before && this.filesChangedBy(changed, before);
+    if (files?.length === 0) return;
     // Should the build throw, the next question starts afresh instead of getting a stale answer.
     this.snapshot = undefined;
     const listing = this.files.paths();
-    const graph = yield* buildGraphInSteps(this.files, { isIgnored: this.isIgnored, cache: this.cache, changed });
+    const options = { isIgnored: this.isIgnored, cache: this.cache, changed: before && changed };
+    const graph = yield* buildGraphInSteps(this.files, options);
     this.snapshot = { graph, listing };
-    // Rules ask for all of these at once.
-    for (const applier of graph.appliers) {
+    yield* graph.prepare();
+    if (!before || !files) return;
+    // A new kustomization file, for one, cuts off files that nothing ties to it in either graph.
+    const routes = difference(yield* routesOf(before.graph), yield* routesOf(graph));
+    const touched = [...new Set([...files, ...routes.map((route) => route.slice(0, route.indexOf('\0')))])];
+    for (const one of [before.graph, graph]) {
+      for (const file of dependantsOf(one, touched)) this.affected.add(file);
       yield;
-      graph.placementsIn(applier);
     }
-    yield;
-    if (before && changed) this.noteRerouted(before.graph, graph, changed);
   }
 
-  /** The files whose findings may have changed through the edits to `path` since this was last asked. */
+  /** The files whose findings may have changed through the edit to `path`, and any other since this was last asked. */
   takeAffected(path: string): string[] {
     const isFirst = !this.exists;
     const graph = this.current();
-    const impact = this.impacts.get(path);
-    this.impacts.delete(path);
-    const files = isFirst ? [path] : [...(impact?.files ?? [])];
-    return [...(impact?.dependants ?? []), ...dependantsOf(graph, files)];
+    const affected = isFirst ? dependantsOf(graph, [path]) : [...this.affected];
+    this.affected.clear();
+    return affected;
   }
 
-  /** A new kustomization file, for one, cuts off files that nothing ties to it in either graph. */
-  private noteRerouted(before: Graph, after: Graph, changed: readonly string[]): void {
-    const files = difference(routesOf(before), routesOf(after)).map((route) => route.slice(0, route.indexOf('\0')));
-    // All of the edits are asked about, so one of them can carry these.
-    const impact = this.impacts.get(changed[0] ?? '');
-    for (const file of files) impact?.files.add(file);
-    for (const file of dependantsOf(before, [...new Set(files)])) impact?.dependants.add(file);
-  }
-
-  /** False when the edit leaves the graph as it is. */
-  private noteImpact({ graph, listing }: Snapshot, path: string): boolean {
+  /** Empty when the edits leave the graph as it is. */
+  private filesChangedBy(paths: readonly string[], { graph, listing }: Snapshot): string[] {
     const now = this.files.paths();
-    const files = new Set(now === listing ? [] : difference(listing, now));
-    if (basename(path) === PROJECT_CONFIG_NAME) now.forEach((file) => files.add(file));
-    else if (listing.has(path) || graph.appliersUsing(path).length > 0) {
-      if (this.cache.refresh(this.files, path) !== 'same') files.add(path);
-    } else if (graph.mentions(path)) files.add(path);
-    else if (now !== listing) for (const file of now) if (isInside(path, file)) files.add(file);
-    if (files.size === 0) return false;
-    const impact = this.impacts.get(path) ?? { files: new Set(), dependants: new Set() };
-    files.forEach((file) => impact.files.add(file));
-    dependantsOf(graph, [...files]).forEach((file) => impact.dependants.add(file));
-    this.impacts.set(path, impact);
-    return true;
+    const changed = paths.flatMap((path) => {
+      if (basename(path) === PROJECT_CONFIG_NAME) return [...now];
+      if (listing.has(path) || graph.appliersUsing(path).length > 0)
+        return this.cache.refresh(this.files, path) ? [path] : [];
+      if (graph.mentions(path)) return [path];
+      return this.files.kindOf(path) === 'directory' ? [...now].filter((file) => isInside(path, file)) : [];
+    });
+    return now === listing ? changed : [...changed, ...difference(listing, now)];
   }
 }
 
@@ -118,14 +102,15 @@ function dependantsOf(graph: Graph, files: readonly string[]): string[] {
 }
 
 /** Each file, with each way in which a build takes it or starts from it. */
-function routesOf({ appliers }: Graph): Set<string> {
-  return new Set(
-    appliers.flatMap(({ cluster, namespace, name, origin, uses }) =>
-      [{ file: origin.file, role: 'start' }, ...uses].map(({ file, role }) =>
-        [file, role, cluster?.name, namespace, name].join('\0'),
-      ),
-    ),
-  );
+function* routesOf({ appliers }: Graph): Steps<Set<string>> {
+  const routes = new Set<string>();
+  for (const { cluster, namespace, name, origin, uses } of appliers) {
+    for (const { file, role } of [{ file: origin.file, role: 'start' }, ...uses]) {
+      routes.add([file, role, cluster?.name, namespace, name].join('\0'));
+      yield;
+    }
+  }
+  return routes;
 }
 
 function difference(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {

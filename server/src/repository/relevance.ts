@@ -11,7 +11,12 @@ const OUR_KINDS = /(?:^|[{,])[ \t]*"?kind"?:\s*["']?(Secret|SealedSecret|Paas|Pa
 // What applies secrets, decrypts them or grants access to them.
 const GITOPS_WORDS =
   /\.fluxcd\.io\/|fluxcd\.controlplane\.io\/|kustomize\.config\.k8s\.io\/|argoproj\.io\/v1|rbac\.authorization\.k8s\.io\/|kustomize-controller|FLUX_SOPS_AGE_KEY/;
-const KUSTOMIZATION_NAME = /^(kustomization\.ya?ml|Kustomization)$/;
+
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+export function isKustomizationFile(path: string): boolean {
+  return KUSTOMIZATION_NAMES.includes(basename(path));
+}
 
 export function isConfigFile(path: string): boolean {
   return CONFIG_NAME.test(basename(path));
@@ -33,7 +38,7 @@ export function declaresOurKind(text: string): boolean {
 
 /** A quick look at the text: false means that no rule can have anything to say. */
 export function isRelevant(path: string, text: string): boolean {
-  if (isConfigFile(path) || KUSTOMIZATION_NAME.test(basename(path)) || mentionsSops(text)) return true;
+  if (isConfigFile(path) || isKustomizationFile(path) || mentionsSops(text)) return true;
   const format = formatOfName(path);
   if (format === 'binary') return false;
   if (GITOPS_WORDS.test(text)) return true;
@@ -57,5 +62,5 @@ export function mentionsRbac(text: string): boolean {
 /** Only a guess, for getting the graph ready ahead of time. A wrong one costs time and changes no answer. */
 export function mayNeedGraph(path: string, text: string): boolean {
   if (isConfigFile(path)) return false;
-  return KUSTOMIZATION_NAME.test(basename(path)) || /ENC\[|Secret|Paas|fluxcd\.|rbac\.authorization/.test(text);
+  return isKustomizationFile(path) || /ENC\[|Secret|Paas|fluxcd\.|rbac\.authorization/.test(text);
 }

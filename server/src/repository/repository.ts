@@ -97,9 +97,10 @@ export class Repository {
     this.nearest.clear();
   }
 
-  /** The files at or below `path` that a check looks at. */
+  /** The files at or below `path` that a check looks at. A folder that cannot be listed counts as an unreadable one. */
   candidates(path: string): string[] {
-    return [...this.files.paths()].filter((file) => isInside(path, file) && mayHoldSecrets(file));
+    const all = [...this.files.paths(), ...this.files.closedFolders()];
+    return all.filter((file) => isInside(path, file) && mayHoldSecrets(file));
   }
 
   /** The files whose findings may change with this one, itself included. */

@@ -7,11 +7,12 @@ export class SecretSearch {
   private found = false;
   private listing: ReadonlySet<string> = new Set();
   private readonly unread: string[] = [];
+  private readonly edited = new Set<string>();
 
   constructor(private readonly files: Files) {}
 
   touch(path: string): void {
-    if (!this.found && this.unread.at(-1) !== path) this.unread.push(path);
+    this.edited.add(path);
   }
 
   findsAny(): boolean {
@@ -26,6 +27,8 @@ export class SecretSearch {
     const listing = this.files.paths();
     if (listing !== this.listing) for (const path of listing) if (!this.listing.has(path)) this.unread.push(path);
     this.listing = listing;
+    for (const path of this.edited) this.unread.push(path);
+    this.edited.clear();
     const path = this.unread.pop();
     if (path === undefined) return false;
     this.found = mayHoldSecrets(path) && bearsOnSecrets(this.files.text(path) ?? '');

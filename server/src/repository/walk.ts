@@ -2,7 +2,7 @@ import ignore, { type Ignore } from 'ignore';
 import { decodeText } from '../encoding';
 import type { Host } from '../host/host';
 import { isInside, relative, resolve } from '../paths';
-import { UserError } from '../user-error';
+import { attempt } from '../user-error';
 
 /** The patterns of one ignore file, which count from its folder. */
 export interface IgnoreScope {
@@ -30,18 +30,19 @@ export function isIgnored(scopes: readonly IgnoreScope[], path: string, isDirect
   return false;
 }
 
-export function walkFiles(host: Host, folder: string): string[] {
-  return [...walk(host, folder)].map(({ path }) => path);
-}
-
 interface Found {
   readonly path: string;
-  readonly kind: 'file' | 'link';
+  /** A link is one to a file. `closed` is a folder that cannot be listed. */
+  readonly kind: 'file' | 'link' | 'closed';
 }
 
 /** Lists files in name order, leaving out what .gitignore does. Links to folders are not followed, so loops end. */
 export function* walk(host: Host, folder: string, outer: readonly IgnoreScope[] = []): Generator<Found> {
-  const entries = host.listDirectory(folder).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const entries = host.listDirectory(folder)?.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  if (!entries) {
+    yield { path: folder, kind: 'closed' };
+    return;
+  }
   const hasIgnoreFile = entries.some(({ name, kind }) => name === '.gitignore' && kind === 'file');
   const scopes = hasIgnoreFile ? [...outer, ignoreScope(folder, readPatterns(host, folder))] : outer;
   for (const { name, kind } of entries) {
@@ -53,10 +54,5 @@ export function* walk(host: Host, folder: string, outer: readonly IgnoreScope[] 
 }
 
 function readPatterns(host: Host, folder: string): string {
-  try {
-    return decodeText(host.readFile(resolve(folder, '.gitignore')) ?? new Uint8Array()).text;
-  } catch (error) {
-    if (error instanceof UserError) return '';
-    throw error;
-  }
+  return decodeText(attempt(() => host.readFile(resolve(folder, '.gitignore'))) ?? new Uint8Array()).text;
 }

@@ -145,6 +145,22 @@ describe('Argo CD', () => {
     });
     expect([...fates('apps/db/s.yaml'), ...fates('apps/old/s.yaml')]).toEqual(['in-cluster db shop/s unknown']);
   });
+
+  test('a glob with many wildcards selects files and folders, and does not backtrack', () => {
+    const [glob, near, hit] = [`${'*a'.repeat(20)}*b*`, 'a'.repeat(100), `${'a'.repeat(20)}b`];
+    const generators = [{ git: { repoURL, directories: [{ path: `apps/${glob}` }] } }];
+    const { source, destination } = spec('{{path}}', 'in-cluster');
+    const template = {
+      metadata: { name: 'db' },
+      spec: { source: { ...source, directory: { include: glob } }, destination },
+    };
+    const paths = [hit, near].flatMap((folder) => [hit, near].map((file) => `apps/${folder}/${file}.yaml`));
+    const { fates } = graphOf({
+      'argo/set.yaml': manifest('argoproj.io/v1alpha1', 'ApplicationSet', 'all', { spec: { generators, template } }),
+      ...Object.fromEntries(paths.map((path) => [path, secret('s')])),
+    });
+    expect(paths.map((path) => fates(path).length)).toEqual([1, 0, 0, 0]);
+  });
 });
 
 describe('edits', () => {
@@ -155,24 +171,25 @@ describe('edits', () => {
     'clusters/prod/b.yaml': flux('b', './b'),
     'a/s.yaml': secret('a'),
     'a/service.yaml': service(80),
+    'a/neighbour.yaml': secret('neighbour'),
     'b/s.yaml': secret('b'),
     'README.md': 'Fleet',
     'b/key.yaml': secret('key', { namespace: 'flux-system' }),
   };
 
-  test('a rebuild parses only what changed, and an edit is told from a move', () => {
+  test('a rebuild parses only what changed, and is needed only when a summary differs', () => {
     const cache = new SummaryCache();
     const { files, placements } = graphOf(contents, { cache });
     const edit = (path, content) => {
       files.setBuffer(`/repo/${path}`, { text: toText(content), encoding: 'utf-8' });
       return cache.refresh(files, `/repo/${path}`);
     };
-    expect(edit('README.md', 'More')).toBe('same');
-    expect(edit('a/new.yaml', service(80))).toBe('changed');
-    expect(edit('a/service.yaml', service(443))).toBe('same');
-    expect(edit('a/s.yaml', `${toText(secret('a'))}# note\n`)).toBe('same');
-    expect(edit('a/s.yaml', `# note\n${toText(secret('a'))}`)).toBe('moved');
-    expect(edit('a/s.yaml', secret('renamed'))).toBe('changed');
+    expect(edit('README.md', 'More')).toBe(false);
+    expect(edit('a/new.yaml', service(80))).toBe(true);
+    expect(edit('a/service.yaml', service(443))).toBe(false);
+    expect(edit('a/s.yaml', `${toText(secret('a'))}# note\n`)).toBe(false);
+    expect(edit('a/s.yaml', `# note\n${toText(secret('a'))}`)).toBe(true);
+    expect(edit('a/s.yaml', secret('renamed'))).toBe(true);
     for (const changed of [undefined, ['/repo/a/s.yaml']]) {
       const graph = buildGraph(files, { cache, changed });
       expect(graph.placementsOf('/repo/a/s.yaml')[0].name).toBe('renamed');
@@ -182,6 +199,19 @@ describe('edits', () => {
 
   test('a file that cannot matter has a place but no object', () => {
     expect(graphOf(contents).placements('a/service.yaml')).toMatchObject([{ role: 'resource', object: undefined }]);
+  });
+
+  test('an edit to a secret affects what applies and patches it, and not its neighbours', () => {
+    const kustomization = { resources: ['s.yaml', 'neighbour.yaml'], patches: [{ path: 'p.yaml' }] };
+    const patch = manifest('v1', 'Secret', 'a', { labels: { tier: 'web' } });
+    const { graph } = graphOf({ ...contents, 'a/kustomization.yaml': kustomization, 'a/p.yaml': patch });
+    expect([...graph.affectedBy('/repo/a/s.yaml')].map((path) => path.slice('/repo/'.length)).sort()).toEqual([
+      'a/kustomization.yaml',
+      'a/p.yaml',
+      'a/s.yaml',
+      'clusters/prod/a.yaml',
+      'clusters/prod/flux-system/gotk-sync.yaml',
+    ]);
   });
 
   test('an edit affects its own applier and those below, or the cluster when others rely on it', () => {

@@ -1,7 +1,8 @@
 // Argo CD Applications, and the ApplicationSets whose generators need nothing but the repository.
-import picomatch from 'picomatch';
 import { textAt } from '../../document';
 import { basename, relative, resolve } from '../../paths';
+import { compileGlob } from '../glob';
+import type { Steps } from '../steps';
 import { Build } from './build';
 import { type Context, resultOf } from './context';
 import type { Applier, BuiltObject, Cluster, Source } from './model';
@@ -12,14 +13,15 @@ import type { Workspace } from './workspace';
 
 type Parameters = ReadonlyMap<string, string>;
 
-export function applyArgo(context: Context, object: BuiltObject, parent: Applier | undefined): Applier[] {
+export function* applyArgo(context: Context, object: BuiltObject, parent: Applier | undefined): Steps<Applier[]> {
   const applications = object.kind === 'ApplicationSet' ? expandSet(context.workspace, object) : [object];
-  return applications.flatMap((application) => {
+  const appliers: Applier[] = [];
+  for (const application of applications) {
     const sources = sourcesOf(application);
-    return (sources.length > 0 ? sources : [application.value]).map((one) =>
-      applySource(context, application, one, parent),
-    );
-  });
+    for (const one of sources.length > 0 ? sources : [application.value])
+      appliers.push(yield* applySource(context, application, one, parent));
+  }
+  return appliers;
 }
 
 function sourcesOf({ value }: BuiltObject): readonly Value[] {
@@ -27,7 +29,7 @@ function sourcesOf({ value }: BuiltObject): readonly Value[] {
   return several.length > 0 ? several : [valueAt(value, 'spec', 'source') ?? []].flat();
 }
 
-function applySource(context: Context, object: BuiltObject, spec: Value, parent: Applier | undefined): Applier {
+function* applySource(context: Context, object: BuiltObject, spec: Value, parent: Applier | undefined): Steps<Applier> {
   const { workspace } = context;
   const path = insideSource(textAt(spec, 'path'));
   const origin = originAt(spec, 'path');
@@ -41,7 +43,7 @@ function applySource(context: Context, object: BuiltObject, spec: Value, parent:
   else {
     folder = wanted;
     const scan = (): string[] => scanDirectory(workspace, wanted, valueAt(spec, 'directory'));
-    build = context.kustomize.run({ folder, origin, overrides: valueAt(spec, 'kustomize'), scan });
+    build = yield* context.kustomize.run({ folder, origin, overrides: valueAt(spec, 'kustomize'), scan });
   }
   const namespace = settingAt(object.value, 'spec', 'destination', 'namespace');
   build.objects = build.objects.map((one) =>
@@ -98,7 +100,7 @@ function scanDirectory(workspace: Workspace, folder: string, options: Value | un
     });
   const [include, exclude] = ['include', 'exclude'].map((field) => {
     const glob = settingAt(options, field)?.value;
-    return glob === undefined ? undefined : picomatch(glob, { dot: true, bash: true, noextglob: true });
+    return glob === undefined ? undefined : compileGlob(glob, { bash: true });
   });
   return list(folder).filter(
     (path) => include?.(relative(folder, path)) !== false && !exclude?.(relative(folder, path)),
@@ -131,11 +133,13 @@ function parametersOf(workspace: Workspace, generator: Value): Parameters[] {
     return elements.map((one) => new Map(fieldsAt(one).map(({ key, value }) => [key.value, textAt(value) ?? ''])));
   }
   const rules = listAt(generator, 'git', 'directories').map((rule) => ({
-    matches: picomatch(insideSource(textAt(rule, 'path')) || '.', { noextglob: true, nobrace: true }),
+    matches: compileGlob(insideSource(textAt(rule, 'path')), { nobrace: true }),
     excludes: isTrue(rule, 'exclude'),
   }));
   const paths = [...(rules.length > 0 ? workspace.allFolders() : [])]
     .map((folder) => relative(workspace.root, folder))
+    // Argo CD passes over hidden folders.
+    .filter((path) => !/(^|\/)\./.test(path))
     .filter((path) => {
       const matching = rules.filter(({ matches }) => matches(path));
       return matching.length > 0 && !matching.some(({ excludes }) => excludes);

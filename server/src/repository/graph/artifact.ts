@@ -39,10 +39,14 @@ function rulesOf(folder: string, lines: readonly string[]): Rule[] {
 }
 
 /** YAML files at any depth. A folder with a kustomization file is taken whole and not entered. */
-export function scanFolder(workspace: Workspace, folder: string, excludes: Excludes): string[] {
-  return workspace.childrenOf(folder).flatMap((path) => {
-    if (workspace.paths.has(path)) return /\.ya?ml$/.test(path) && !excludes(path) ? [path] : [];
+export function* scanFolder(workspace: Workspace, folder: string, excludes: Excludes): Generator<string> {
+  for (const path of workspace.childrenOf(folder)) {
+    if (workspace.paths.has(path)) {
+      if (/\.ya?ml$/.test(path) && !excludes(path)) yield path;
+      continue;
+    }
     const kustomization = workspace.kustomizationIn(path);
-    return kustomization && !excludes(kustomization) ? [path] : scanFolder(workspace, path, excludes);
-  });
+    if (kustomization && !excludes(kustomization)) yield path;
+    else yield* scanFolder(workspace, path, excludes);
+  }
 }

@@ -1,4 +1,5 @@
 // What the appliers of one graph share while it is built.
+import { remember } from '../../collections';
 import { relative } from '../../paths';
 import { artifactFilter, type Excludes } from './artifact';
 import type { Build } from './build';
@@ -22,9 +23,7 @@ export class Context {
   ) {}
 
   cluster(name: string, folder?: string): Cluster {
-    const cluster = this.clusters.get(name) ?? { name, folder };
-    this.clusters.set(name, cluster);
-    return cluster;
+    return remember(this.clusters, name, () => ({ name, folder }));
   }
 
   clusterAt(folder: string): Cluster {
@@ -45,10 +44,7 @@ export class Context {
   }
 
   excludes(root: string, specIgnore: string): Excludes {
-    const key = `${root}\n${specIgnore}`;
-    const filter = this.filters.get(key) ?? artifactFilter(this.workspace, root, specIgnore);
-    this.filters.set(key, filter);
-    return filter;
+    return remember(this.filters, `${root}\n${specIgnore}`, () => artifactFilter(this.workspace, root, specIgnore));
   }
 }
 

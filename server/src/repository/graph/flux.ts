@@ -1,6 +1,7 @@
 // One Flux Kustomization, in the controller's order of work.
 import { type Path, textAt } from '../../document';
 import { resolve } from '../../paths';
+import type { Steps } from '../steps';
 import { type Excludes, scanFolder } from './artifact';
 import { Build } from './build';
 import { type Context, resultOf } from './context';
@@ -21,15 +22,15 @@ const OVERRIDES: readonly (readonly [string, string, Path])[] = [
   ['patchesJson6902', 'patchesJson6902', []],
 ];
 
-export function applyFlux(
+export function* applyFlux(
   context: Context,
   object: BuiltObject,
   cluster: Cluster,
   parent: Applier | undefined,
-): Applier {
+): Steps<Applier> {
   const find = context.finder(cluster);
   const source = context.sources.ofKustomization(object, parent, find);
-  const { build, folder } = buildPath(context, object, source);
+  const { build, folder } = yield* buildPath(context, object, source);
   const destination = destinationOf(context, object, cluster);
   // A Kustomization may itself supply the ConfigMap that it reads.
   context.publish(destination, build.objects);
@@ -59,7 +60,7 @@ export function applyFlux(
   };
 }
 
-function buildPath(context: Context, object: BuiltObject, source: Source): { build: Build; folder?: string } {
+function* buildPath(context: Context, object: BuiltObject, source: Source): Steps<{ build: Build; folder?: string }> {
   const { workspace } = context;
   const unfollowed = new Build(workspace);
   const doubt = source.kind === 'local' ? doubtAbout(object, 'spec', 'path') : source.unknown;
@@ -73,13 +74,13 @@ function buildPath(context: Context, object: BuiltObject, source: Source): { bui
   }
   const excludes = context.excludes(source.root, textAt(source.object?.value, 'spec', 'ignore') ?? '');
   const overrides = overridesOf(context, object, folder);
-  const build = context.kustomize.run({
+  const build = yield* context.kustomize.run({
     folder,
     origin,
     overrides,
     scan: () => scanFolder(workspace, folder, excludes),
   });
-  dropExcluded(build, excludes);
+  yield* dropExcluded(build, excludes);
   for (const [field, , path] of OVERRIDES) {
     const unknown = doubtAbout(object, 'spec', field);
     if (unknown) build.doubt(unknown, path);
@@ -100,9 +101,10 @@ function overridesOf(context: Context, object: BuiltObject, folder: string): Val
   return assemble(object.value.span, fields);
 }
 
-function dropExcluded(build: Build, excludes: Excludes): void {
+function* dropExcluded(build: Build, excludes: Excludes): Steps {
   const dropped = new Set<string>();
   for (const [key, { file, origin }] of build.uses) {
+    yield;
     if (!excludes(file)) continue;
     dropped.add(file);
     build.uses.delete(key);

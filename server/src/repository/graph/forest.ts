@@ -1,7 +1,9 @@
 // Finds the roots, and follows each down to its last child. A Kustomization counts as its parent builds it, so what
 // is written in a file is a root only when nothing else applies that file.
+import { groupBy, remember } from '../../collections';
 import { textAt } from '../../document';
 import { ancestors, basename, dirname, isInside, relative, resolve } from '../../paths';
+import { isKustomizationFile } from '../relevance';
 import type { Steps } from '../steps';
 import { applyArgo } from './argo';
 import { objectsIn } from './build';
@@ -14,7 +16,7 @@ import { isArgoApplication, isFluxKustomization, withDoubt } from './object';
 import { pathOf, referenceOf, Sources } from './sources';
 import { listAt, startOf } from './value';
 import { variablesOf } from './variables';
-import { KUSTOMIZATION_NAMES, type Workspace } from './workspace';
+import type { Workspace } from './workspace';
 
 const MAX_GENERATIONS = 30;
 const GITOPS_GROUP = /fluxcd|argoproj/;
@@ -38,17 +40,16 @@ export function* findAppliers(
   isIgnored: (path: string) => boolean,
   remotes: readonly string[],
 ): Steps<Applier[]> {
-  const isKustomization = (path: string): boolean => KUSTOMIZATION_NAMES.includes(basename(path));
   const found: { path: string; depth: number }[] = [];
   for (const path of workspace.paths) {
-    const isManifest = (/\.ya?ml$/.test(path) || isKustomization(path)) && !workspace.isHelmTemplate(path);
+    const isManifest = (/\.ya?ml$/.test(path) || isKustomizationFile(path)) && !workspace.isHelmTemplate(path);
     if (isManifest && !isIgnored(path)) found.push({ path, depth: path.split('/').length });
     yield;
   }
   const files = found.sort((a, b) => a.depth - b.depth).map(({ path }) => path);
   const written: BuiltObject[] = [];
   for (const file of files) {
-    for (const object of writtenObjects(workspace, file, isKustomization(file))) written.push(object);
+    for (const object of writtenObjects(workspace, file)) written.push(object);
     yield;
   }
   const kustomize = new Kustomize(workspace);
@@ -57,12 +58,13 @@ export function* findAppliers(
   const forest = new Forest(context);
 
   const kustomizations = files.filter(
-    (file) => isKustomization(file) && workspace.kustomizationIn(dirname(file)) === file,
+    (file) => isKustomizationFile(file) && workspace.kustomizationIn(dirname(file)) === file,
   );
   const included = new Set<string>();
   for (const file of kustomizations) {
     for (const use of (yield* kustomize.base(dirname(file), startOf(file))).uses.values())
       if (use.file !== file) included.add(use.file);
+    yield;
   }
   const declared = written.filter(
     (one) => isArgoApplication(one) || (isFluxKustomization(one) && referenceOf(one).name),
@@ -79,7 +81,8 @@ export function* findAppliers(
   return forest.appliers();
 }
 
-function writtenObjects(workspace: Workspace, file: string, isKustomization: boolean): BuiltObject[] {
+function writtenObjects(workspace: Workspace, file: string): BuiltObject[] {
+  const isKustomization = isKustomizationFile(file);
   if (!isKustomization && !GITOPS_GROUP.test(workspace.summary(file, 'glance').text)) return [];
   const { documents } = workspace.summary(file, isKustomization ? 'whole' : 'manifest');
   return documents.flatMap((root, document) =>
@@ -111,11 +114,7 @@ class Forest {
   }
 
   *addDeclared(objects: readonly BuiltObject[]): Steps {
-    const byCluster = new Map<Cluster, BuiltObject[]>();
-    for (const object of objects) {
-      const cluster = this.clusterAround(dirname(object.source.file));
-      if (!byCluster.get(cluster)?.push(object)) byCluster.set(cluster, [object]);
-    }
+    const byCluster = groupBy(objects, ({ source }) => this.clusterAround(dirname(source.file)));
     for (const [cluster, members] of byCluster) {
       const roots = members.filter(({ source }) => !this.reachedBy.has(source.file));
       yield* this.drain(
@@ -142,7 +141,7 @@ class Forest {
       folder,
       decrypts: undefined,
       variables: undefined,
-      ...resultOf(kustomize.run({ folder, origin })),
+      ...resultOf(yield* kustomize.run({ folder, origin })),
     };
     const tree = this.plant(file);
     this.reach(file, tree);
@@ -189,31 +188,31 @@ class Forest {
       if (!task) continue;
       if (isFresh && variablesOf(task.object, this.context.finder(task.cluster))?.complete === false)
         waiting.push(task);
-      else for (const child of this.perform(task)) tasks.push(child);
+      else for (const child of yield* this.perform(task)) tasks.push(child);
       yield;
     }
   }
 
-  private perform(task: Task): Task[] {
+  private *perform(task: Task): Steps<Task[]> {
     const { object, cluster, parent, tree } = task;
     const key = [cluster.name, object.kind, object.namespace, object.name, pathOf(object)].join(' ');
     if (tree.seen.has(key) || repeatsAncestor(object, parent)) return [];
     tree.seen.add(key);
     const appliers = isArgoApplication(object)
-      ? applyArgo(this.context, object, parent)
-      : [this.applyKustomization(task)];
+      ? yield* applyArgo(this.context, object, parent)
+      : [yield* this.applyKustomization(task)];
     return appliers.flatMap((applier) => this.record(applier, tree, () => applier.destination ?? cluster));
   }
 
-  private applyKustomization({ object, cluster, parent, tree }: Task): Applier {
-    if (parent?.object) return applyFlux(this.context, object, cluster, parent);
-    const first = applyFlux(this.context, tree.file ? this.shadowed(object) : object, cluster, parent);
+  private *applyKustomization({ object, cluster, parent, tree }: Task): Steps<Applier> {
+    if (parent?.object) return yield* applyFlux(this.context, object, cluster, parent);
+    const first = yield* applyFlux(this.context, tree.file ? this.shadowed(object) : object, cluster, parent);
     // A root that applies itself gets its own patches too.
     const built = first.objects.find(
       (one) => isFluxKustomization(one) && one.name === object.name && one.source.file === object.source.file,
     );
     if (!built) return first;
-    return applyFlux(this.context, built, cluster, undefined);
+    return yield* applyFlux(this.context, built, cluster, undefined);
   }
 
   private shadowed(object: BuiltObject): BuiltObject {
@@ -243,7 +242,7 @@ class Forest {
   }
 
   private reach(file: string, tree: Tree): void {
-    this.reachedBy.set(file, (this.reachedBy.get(file) ?? new Set<Tree>()).add(tree));
+    remember(this.reachedBy, file, () => new Set<Tree>()).add(tree);
   }
 
   private noteShadow(applier: Applier): void {

@@ -1,6 +1,8 @@
-// The questions that rules and lenses ask. Each index is made when it is first needed.
+// The questions that rules and lenses ask. Each index is made when it is first needed, or ahead of time by `prepare`.
+import { groupBy, remember } from '../../collections';
 import { textAt } from '../../document';
 import { isInside } from '../../paths';
+import { finish, type Steps } from '../steps';
 import type { Applier, BuiltObject, Cluster, Placement, Unknown } from './model';
 import { doubtAbout, finalIdentity } from './object';
 import { placementsIn } from './placements';
@@ -36,6 +38,15 @@ export class Graph {
     this.clusters = [...this.byCluster.keys()].filter((cluster) => cluster !== undefined);
   }
 
+  /** Makes the large indexes in steps, since the first check asks for them all at once. */
+  *prepare(): Steps {
+    for (const applier of this.appliers) yield* this.place(applier);
+    yield;
+    this.unknowns();
+    yield;
+    this.objectsFrom('');
+  }
+
   /** One for each document and each way that it is applied. Empty when nothing reaches the file. */
   placementsOf(file: string): Placement[] {
     return this.appliersUsing(file).flatMap((applier) => this.placementsByFile(applier).get(file) ?? []);
@@ -66,10 +77,7 @@ export class Graph {
 
   /** The objects that a file declares or generates, once for each way that they are built. */
   objectsFrom(file: string): readonly AppliedObject[] {
-    this.bySource ??= index(
-      this.appliers.flatMap((applier) => applier.objects.map((object) => ({ object, applier }))),
-      ({ object }) => [object.source.file],
-    );
+    this.bySource ??= groupBy(this.appliers.flatMap(appliedBy), ({ object }) => object.source.file);
     return this.bySource.get(file) ?? [];
   }
 
@@ -83,13 +91,11 @@ export class Graph {
   }
 
   objectsIn(cluster: Cluster): readonly AppliedObject[] {
-    const objects =
-      this.objects.get(cluster) ??
+    return remember(this.objects, cluster, () =>
       this.appliersIn(cluster)
         .filter(({ destination }) => destination === cluster)
-        .flatMap((applier) => applier.objects.map((object) => ({ object, applier })));
-    this.objects.set(cluster, objects);
-    return objects;
+        .flatMap(appliedBy),
+    );
   }
 
   /** All that could not be followed, and all that hides a secret's identity or decryption; each once. */
@@ -116,12 +122,15 @@ export class Graph {
    */
   affectedBy(file: string): Set<string> {
     if (file.endsWith('/.sourceignore')) return new Set([file, ...this.byFile.keys()]);
+    const placements = this.placementsOf(file);
+    const wide = placements.filter((placement) => this.reachesFar(placement));
+    if (wide.length === 0 && placements.length > 0 && placements.every(isSecretResource))
+      return new Set([file, ...placements.flatMap(filesAround)]);
     const appliers = new Set([
       ...this.appliersUsing(file),
       ...this.appliersDeclaredIn(file),
       ...this.appliersFailingOn(file),
     ]);
-    const wide = this.placementsOf(file).filter((placement) => this.reachesFar(placement));
     for (const cluster of new Set(wide.map((placement) => placement.cluster))) {
       for (const applier of cluster ? this.appliersIn(cluster) : []) appliers.add(applier);
     }
@@ -129,8 +138,7 @@ export class Graph {
     for (const applier of appliers) {
       for (const child of this.childrenOf(applier)) appliers.add(child);
       for (const use of applier.uses) affected.add(use.file);
-      for (const one of chainOf(applier)) affected.add(one.origin.file);
-      for (const { origin } of applier.object?.trail ?? []) affected.add(origin.file);
+      for (const path of filesDeclaring(applier)) affected.add(path);
     }
     return affected;
   }
@@ -145,29 +153,42 @@ export class Graph {
   }
 
   private placementsByFile(applier: Applier): Map<string, Placement[]> {
-    const placements =
-      this.placements.get(applier) ??
-      index(
-        placementsIn(applier, (file) => this.encryptedFiles.has(file)),
-        ({ file }) => [file],
-      );
-    this.placements.set(applier, placements);
-    return placements;
+    return this.placements.get(applier) ?? finish(this.place(applier));
+  }
+
+  private *place(applier: Applier): Steps<Map<string, Placement[]>> {
+    const all = yield* placementsIn(applier, (file) => this.encryptedFiles.has(file));
+    return remember(this.placements, applier, () => groupBy(all, ({ file }) => file));
   }
 }
 
 /** Works something out once for each state of the repository. */
 export function perGraph<Result>(compute: (graph: Graph) => Result): (graph: Graph) => Result {
   const results = new WeakMap<Graph, Result>();
-  return (graph) => {
-    if (!results.has(graph)) results.set(graph, compute(graph));
-    return results.get(graph) as Result;
-  };
+  return (graph) => remember(results, graph, () => compute(graph));
 }
 
 /** From the root down to `applier`. */
 export function chainOf(applier: Applier): Applier[] {
   return applier.parent ? [...chainOf(applier.parent), applier] : [applier];
+}
+
+function appliedBy(applier: Applier): AppliedObject[] {
+  return applier.objects.map((object) => ({ object, applier }));
+}
+
+function isSecretResource({ role, object }: Placement): boolean {
+  return role === 'resource' && (object?.kind === 'Secret' || object?.kind === 'SealedSecret');
+}
+
+/** No neighbour in its build depends on a secret: only what applies it and what changes it. */
+function filesAround({ applier, object }: Placement): string[] {
+  const changing = (object?.trail ?? []).flatMap(({ origin, source }) => [origin.file, source?.file ?? []].flat());
+  return [...filesDeclaring(applier), ...changing, ...(object?.inputs ?? []).flatMap(({ file }) => file ?? [])];
+}
+
+function filesDeclaring(applier: Applier): string[] {
+  return [...chainOf(applier), ...(applier.object?.trail ?? [])].map(({ origin }) => origin.file);
 }
 
 function unknownsAround({ object, applier, encrypted, decryption }: Placement): Unknown[] {

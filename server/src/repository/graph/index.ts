@@ -14,13 +14,12 @@ export { generatorFormat } from './generators';
 export { type AppliedObject, chainOf, Graph, perGraph } from './graph';
 export type * from './model';
 export { doubtAbout, finalIdentity, FLUX_GROUP, isClusterScoped, isFluxKustomization, optsOut } from './object';
-export { type Change, SummaryCache } from './summary';
+export { SummaryCache } from './summary';
 export { fieldsAt, listAt, originAt, settingAt, settingsAt, toValue, valueAt } from './value';
 export { expandVariables } from './variables';
-export { KUSTOMIZATION_NAMES } from './workspace';
 export type { Field, List, Mapping, Origin, Scalar, Value } from './value';
 
-export interface GraphOptions {
+interface GraphOptions {
   /** Nothing starts from an ignored file, but it is still followed when a live one includes it. */
   readonly isIgnored?: (path: string) => boolean;
   /** Pass the same one each time, and only files whose content changed are parsed again. */
@@ -37,7 +36,7 @@ export function buildGraph(files: Files, options: GraphOptions = {}): Graph {
 
 export function* buildGraphInSteps(files: Files, options: GraphOptions): Steps<Graph> {
   const { isIgnored = () => false, cache = new SummaryCache(), changed } = options;
-  const workspace = new Workspace(files, cache, changed);
+  const workspace = new Workspace(files, cache, changed && new Set(changed));
   const appliers = yield* findAppliers(workspace, isIgnored, options.remotes ?? gitRemotes(files));
   const encrypted = new Set<string>();
   for (const { file, role, bare } of appliers.flatMap(({ uses }) => uses)) {

@@ -1,7 +1,7 @@
 // Builds a folder in the order in which kustomize does.
 import { textAt } from '../../document';
 import { resolve } from '../../paths';
-import { finish, type Steps } from '../steps';
+import type { Steps } from '../steps';
 import { Build, isRemote } from './build';
 import { runGenerators } from './generators';
 import type { BuiltObject, Unknown } from './model';
@@ -14,13 +14,13 @@ import type { Workspace } from './workspace';
 const MAX_DEPTH = 100;
 const MAX_OBJECTS = 50_000;
 
-export interface Request {
+interface Request {
   readonly folder: string;
   readonly origin: Origin;
   /** Kustomization fields from Flux or Argo CD. Settings replace the file's, and lists are appended to its own. */
   readonly overrides?: Value;
   /** The files and folders to take when there is no kustomization file. */
-  readonly scan?: () => readonly string[];
+  readonly scan?: () => Iterable<string>;
 }
 
 export class Kustomize {
@@ -30,11 +30,7 @@ export class Kustomize {
   constructor(private readonly workspace: Workspace) {}
 
   /** The output of a whole build, which the caller may change. */
-  run(request: Request): Build {
-    return finish(this.runInSteps(request));
-  }
-
-  private *runInSteps({ folder, origin, overrides, scan }: Request): Steps<Build> {
+  *run({ folder, origin, overrides, scan }: Request): Steps<Build> {
     const build = new Build(this.workspace);
     if (this.workspace.kustomizationIn(folder)) {
       if (overrides?.kind === 'map' && overrides.entries.length > 0)
@@ -44,6 +40,7 @@ export class Kustomize {
       for (const path of scan?.() ?? []) {
         if (this.workspace.kindOf(path) === 'file') build.addManifests(path, origin, true);
         else yield* this.include(build, path, origin, false);
+        yield;
       }
       yield* this.apply(build, folder, mapping(origin), overrides);
     }
@@ -58,7 +55,6 @@ export class Kustomize {
       build = new Build(this.workspace);
       yield* this.enter(build, folder, origin);
       this.built.set(folder, build);
-      yield;
     }
     return build;
   }
@@ -128,6 +124,7 @@ export class Kustomize {
     if (kind === 'directory') yield* this.include(build, path, entry.span, underBases);
     else if (!kind && isRemote(entry.value)) build.remote(entry);
     else build.addManifests(path, entry.span, false);
+    yield;
   }
 
   private *addComponent(build: Build, folder: string, entry: Scalar): Steps {

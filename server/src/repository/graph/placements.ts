@@ -1,4 +1,5 @@
 // Where each file of one applier ends up, and whether SOPS content is decrypted on the way.
+import type { Steps } from '../steps';
 import type { Applier, BuiltObject, Decryption, GeneratorInput, Placement, Role, Use } from './model';
 import { doubtAbout, finalIdentity, FLUX_GROUP, optsOut } from './object';
 import { valueAt } from './value';
@@ -12,7 +13,7 @@ interface Part {
   readonly input?: GeneratorInput;
 }
 
-export function placementsIn(applier: Applier, isEncrypted: (file: string) => boolean): Placement[] {
+export function* placementsIn(applier: Applier, isEncrypted: (file: string) => boolean): Steps<Placement[]> {
   const uses = new Map(applier.uses.map((use) => [`${use.role} ${use.file}`, use]));
   const placed = new Set<Use>();
   const placements: Placement[] = [];
@@ -50,11 +51,13 @@ export function placementsIn(applier: Applier, isEncrypted: (file: string) => bo
     const role = object.kind === 'Secret' ? 'secret-input' : 'config-map-input';
     for (const input of object.inputs ?? [])
       add(input.file, [role, 'ksops'], { encrypted: input.encrypted, object, input });
+    yield;
   }
   for (const use of applier.uses) {
     // A resource or an input that gave an object and is not placed was deleted by a patch.
     const wasDeleted = use.role === 'resource' ? !use.bare : use.role === 'ksops' || use.role.endsWith('-input');
     if (!placed.has(use) && !wasDeleted) add(use.file, [use.role], { encrypted: isEncrypted(use.file) });
+    yield;
   }
   return placements;
 }

@@ -1,5 +1,6 @@
 // Whether a Flux source or an Argo CD repoURL is this repository. Nothing in the files says so outright, so this
 // weighs evidence, the strongest first. A wrong "local" would judge files that the cluster never sees.
+import { groupBy, remember } from '../../collections';
 import { textAt } from '../../document';
 import { ancestors, basename, dirname, isInside, relative, resolve } from '../../paths';
 import { finish, type Steps } from '../steps';
@@ -15,7 +16,7 @@ const BOOTSTRAP_NAME = 'flux-system';
 export class Sources {
   /** Repositories known to be this one. */
   private readonly own = new Set<string>();
-  private readonly declared = new Map<string, BuiltObject[]>();
+  private readonly declared: ReadonlyMap<string, readonly BuiltObject[]>;
   private readonly pathsBySource = new Map<string, Set<string>>();
   private readonly selfApplied = new Set<string>();
   private readonly votes = new Map<string, { existing: string[]; total: number }>();
@@ -27,19 +28,15 @@ export class Sources {
     remotes: readonly string[],
   ) {
     for (const url of remotes) this.addOwn(url);
-    for (const object of written) {
-      const key = `${object.kind}/${object.name}`;
-      if (object.group === 'source.toolkit.fluxcd.io' && !this.declared.get(key)?.push(object)) {
-        this.declared.set(key, [object]);
-      }
-    }
+    const sources = written.filter(({ group }) => group === 'source.toolkit.fluxcd.io');
+    this.declared = groupBy(sources, ({ kind, name }) => `${kind}/${name}`);
   }
 
   /** Finds out which sources the repository applies itself from. It comes before any question. */
   *survey(written: readonly BuiltObject[]): Steps {
     for (const object of written.filter(isFluxKustomization)) {
       const { key, name } = referenceOf(object);
-      this.pathsBySource.set(key, (this.pathsBySource.get(key) ?? new Set<string>()).add(pathOf(object)));
+      remember(this.pathsBySource, key, () => new Set<string>()).add(pathOf(object));
       if (!(yield* this.findSelfApplyingRoot(object))) continue;
       this.selfApplied.add(key);
       if (name === BOOTSTRAP_NAME) this.addOwn(urlOf(this.declaration(object)));
@@ -132,12 +129,10 @@ export class Sources {
   private fitsLayout({ key, name }: Reference, repository: string | undefined): boolean {
     if (this.selfApplied.has(key)) return true;
     if (name === BOOTSTRAP_NAME && !repository) return true;
-    let vote = this.votes.get(key);
-    if (!vote) {
+    const { existing, total } = remember(this.votes, key, () => {
       const paths = [...(this.pathsBySource.get(key) ?? [])].filter((path) => path !== '' && !path.includes('${'));
-      this.votes.set(key, (vote = { existing: paths.filter((path) => this.exists(path)), total: paths.length }));
-    }
-    const { existing, total } = vote;
+      return { existing: paths.filter((path) => this.exists(path)), total: paths.length };
+    });
     if (existing.length * 2 <= total) return false;
     if (existing.length > 1 || name === BOOTSTRAP_NAME || this.isNamedLikeRoot(repository)) return true;
     return !repository && existing.some((path) => path.includes('/'));

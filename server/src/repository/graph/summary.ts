@@ -23,9 +23,6 @@ export interface Summary {
   readonly marker: SopsMarker | undefined;
 }
 
-/** `moved` means equal but for positions: no verdict changes, yet origins in the file are stale until a rebuild. */
-export type Change = 'same' | 'moved' | 'changed';
-
 const DEPTHS: readonly Depth[] = ['manifest', 'whole', 'text', 'marker', 'glance'];
 const MISSING: Summary = { state: 'missing', text: '', documents: [], encrypted: false, marker: undefined };
 const SKIPPED: Summary = { ...MISSING, state: 'skipped' };
@@ -55,16 +52,17 @@ export class SummaryCache {
     return summary;
   }
 
-  /** Reads an edited file again, and tells what the edit means for a graph that was built with this cache. */
-  refresh(files: Files, path: string): Change {
+  /**
+   * Reads an edited file again. True when a graph that was built with this cache is stale, if only in its positions.
+   */
+  refresh(files: Files, path: string): boolean {
     const depths = DEPTHS.filter((depth) => this.byDepth.get(depth)?.has(path));
+    const differing = depths.filter(
+      (depth) => !isSame(this.get(files, path, depth, true), this.get(files, path, depth)),
+    );
     const isParsed = depths.includes('manifest') || depths.includes('whole');
-    const changes = depths.map((depth) => {
-      const change = compare(this.get(files, path, depth, true), this.get(files, path, depth));
-      return depth === 'glance' && isParsed ? 'same' : change;
-    });
-    if (!this.listing.has(path) || files.kindOf(path) !== 'file' || changes.includes('changed')) return 'changed';
-    return changes.includes('moved') ? 'moved' : 'same';
+    const isStale = differing.some((depth) => depth !== 'glance' || !isParsed);
+    return isStale || !this.listing.has(path) || files.kindOf(path) !== 'file';
   }
 
   /** Ends a build: notes which files there were, and drops those that it did not read. */
@@ -116,14 +114,10 @@ function detectSops(text: string): Pick<Summary, 'encrypted' | 'marker'> {
   return { encrypted, marker: encrypted ? markers.find((marker) => text.includes(MARKERS[marker])) : undefined };
 }
 
-function compare(before: Summary, after: Summary): Change {
-  if (before === after) return 'same';
+function isSame(before: Summary, after: Summary): boolean {
   const content = ({ state, encrypted, marker, documents, text }: Summary): string =>
-    JSON.stringify([state, encrypted, marker, documents.length > 0 ? documents : text], (name, value: unknown) =>
-      name === 'span' ? undefined : value,
-    );
-  if (content(before) !== content(after)) return 'changed';
-  return JSON.stringify(before.documents) === JSON.stringify(after.documents) ? 'same' : 'moved';
+    JSON.stringify([state, encrypted, marker, documents.length > 0 ? documents : text]);
+  return before === after || content(before) === content(after);
 }
 
 export function isEncrypted(value: Value): boolean {

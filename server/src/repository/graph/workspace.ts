@@ -1,9 +1,9 @@
 // The files as one build of the graph sees them: each is read at most once.
-import { basename, dirname, isInside, resolve } from '../../paths';
+import { remember } from '../../collections';
+import { ancestors, basename, dirname, resolve } from '../../paths';
 import type { Files } from '../files';
+import { KUSTOMIZATION_NAMES } from '../relevance';
 import type { Depth, Summary, SummaryCache } from './summary';
-
-export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 // Counted in objects and files handled. It ends repositories whose overlays multiply, in a few seconds.
 const BASE_BUDGET = 300_000;
@@ -19,7 +19,7 @@ export class Workspace {
   constructor(
     private readonly files: Files,
     private readonly cache: SummaryCache,
-    private readonly changed: readonly string[] | undefined,
+    private readonly changed: ReadonlySet<string> | undefined,
   ) {
     this.root = files.root;
     this.paths = files.paths();
@@ -29,9 +29,10 @@ export class Workspace {
   }
 
   summary(path: string, depth: Depth): Summary {
-    const seen = this.seen.get(depth) ?? new Set();
-    const trusted = seen.has(path) || this.changed?.every((changed) => !isInside(changed, path));
-    this.seen.set(depth, seen.add(path));
+    const seen = remember(this.seen, depth, () => new Set<string>());
+    const { changed } = this;
+    const trusted = seen.has(path) || (changed && ![...ancestors(path)].some((one) => changed.has(one)));
+    seen.add(path);
     return this.cache.get(this.files, path, depth, trusted);
   }
 

@@ -28,14 +28,13 @@ interface BuiltIn {
 export async function loadSchemas(roots: readonly Node[] = []): Promise<Schemas> {
   const { version, kinds, definitions }: BuiltIn = (await import('./built-in.generated.json')).default;
   const byVersion = groupBy(Object.keys(kinds), (id) => id.slice(0, id.indexOf(' ')));
-  const custom = new Map<string, Node[]>();
-  for (const [id, node] of roots.flatMap(versionsOf)) custom.set(id, [...(custom.get(id) ?? []), node]);
+  const custom = groupBy(roots.flatMap(versionsOf), ([id]) => id);
 
   function find(apiVersion: string, kind: string): KindSchema[] {
     const id = `${apiVersion} ${kind}`;
     const [ref, crds, essentials] = [kinds[id], custom.get(id), ESSENTIALS.get(id)];
     if (ref) return [{ source: 'built-in', schema: { ref }, dropsStatus: true }];
-    if (crds) return crds.map(schemaOfVersion);
+    if (crds) return crds.map(([, node]) => schemaOfVersion(node));
     return essentials ? [{ source: 'essentials', schema: essentials, dropsStatus: true }] : [];
   }
 

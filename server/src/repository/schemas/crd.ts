@@ -1,4 +1,5 @@
 // A CustomResourceDefinition's versions as schemas. CEL rules are left out, and so is any keyword of the wrong shape.
+import { remember } from '../../collections';
 import { itemsOf, mergedEntriesOf, type Node, resolveAlias } from '../../document';
 import { type KindSchema, OBJECT_FIELDS, type Schema } from './schema';
 import { fieldAt, hasVariable, scalarOf } from './value';
@@ -17,13 +18,11 @@ export function versionsOf(root: Node): (readonly [string, Node])[] {
 }
 
 export function schemaOfVersion(version: Node): KindSchema {
-  const known = converted.get(version) ?? {
+  return remember(converted, version, () => ({
     source: 'crd',
     schema: withObjectFields(convert(fieldAt(version, 'schema', 'openAPIV3Schema'), false)),
     dropsStatus: fieldAt(version, 'subresources', 'status') !== undefined,
-  };
-  converted.set(version, known);
-  return known;
+  }));
 }
 
 function withObjectFields(schema: Schema): Schema {

@@ -1,10 +1,9 @@
+import { remember } from '../../collections';
 import { formatPath, nodeAt, parse, type Path, startsWithPath, textAt } from '../../document';
-import { basename } from '../../paths';
-import type { Repository } from '../../repository';
+import { isKustomizationFile, type Repository } from '../../repository';
 import { sopsFileOf } from '../../repository/cluster-keys';
 import {
   type Graph,
-  KUSTOMIZATION_NAMES,
   type Origin,
   type Placement,
   type Step,
@@ -40,11 +39,9 @@ Put the overlay's values in a Secret of their own, or give the overlay its own c
   *check(context) {
     const { document, repository } = context;
     yield* commentSelectors(context);
-    const mayChangeOthers = KUSTOMIZATION_NAMES.includes(basename(document.path)) || /\bpatch/.test(document.text);
+    const mayChangeOthers = isKustomizationFile(document.path) || /\bpatch/.test(document.text);
     const graph = mayChangeOthers ? graphFor(context) : undefined;
-    const here = (graph ? changedObjects(graph) : []).filter(({ object }) =>
-      object?.trail.some(({ origin }) => origin.file === document.path),
-    );
+    const here = (graph && changedObjects(graph).get(document.path)) ?? [];
     const faults = here.flatMap((placement) => faultsOf(repository, placement));
     yield* merged(faults.filter(({ span }) => span.file === document.path));
   },
@@ -74,16 +71,20 @@ function* commentSelectors(context: RuleContext): Generator<Report> {
 
 /** Flux adds a Kustomization's commonMetadata and variables only after it has decrypted. */
 function changesContent({ kind, origin }: Step): boolean {
-  if (kind === 'labels' || kind === 'annotations') return KUSTOMIZATION_NAMES.includes(basename(origin.file));
+  if (kind === 'labels' || kind === 'annotations') return isKustomizationFile(origin.file);
   return kind === 'patch' || kind === 'json-patch' || kind === 'generator-merge';
 }
 
-const changedObjects = perGraph((graph: Graph) =>
-  graph.appliers
-    .filter(({ decrypts }) => decrypts)
-    .flatMap((applier) => graph.placementsIn(applier))
-    .filter((placement) => isDecryptedAfterBuild(placement) && placement.object?.trail.some(changesContent)),
-);
+/** By each file that changes them. */
+const changedObjects = perGraph((graph: Graph) => {
+  const byFile = new Map<string, Placement[]>();
+  const placements = graph.appliers.filter(({ decrypts }) => decrypts).flatMap((one) => graph.placementsIn(one));
+  for (const placement of placements.filter(isDecryptedAfterBuild)) {
+    const files = new Set(placement.object?.trail.filter(changesContent).map(({ origin }) => origin.file));
+    for (const file of files) remember(byFile, file, () => []).push(placement);
+  }
+  return byFile;
+});
 
 const NO_TEXT = parse('built.yaml', '');
 

@@ -1,5 +1,5 @@
-import { basename } from '../../paths';
-import { type Applier, type Graph, KUSTOMIZATION_NAMES, originAt, type Placement } from '../../repository/graph';
+import { isKustomizationFile } from '../../repository';
+import { type Applier, type Graph, originAt, type Placement } from '../../repository/graph';
 import { sopsFilesIn } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
 import {
@@ -34,7 +34,7 @@ It is reported on the Kustomization and on each file, so that a check of either 
   *check(context) {
     const { path, text } = context.document;
     const isConcerned = context.envelopes.length > 0 || /fluxcd\.|argoproj\./.test(text);
-    const graph = isConcerned || KUSTOMIZATION_NAMES.includes(basename(path)) ? graphFor(context) : undefined;
+    const graph = isConcerned || isKustomizationFile(path) ? graphFor(context) : undefined;
     if (!graph) return;
     yield* merged(kustomizationsIn(context).flatMap((applier) => onKustomization(context, graph, applier)));
     yield* merged([...onEncryptedFile(context, graph)]);

@@ -7,7 +7,7 @@ import { keySecretOf } from '../../repository/cluster-keys';
 import { controllerOf } from '../../repository/controller';
 import type { Applier } from '../../repository/graph';
 import { blockOf } from '../../schemes/sops';
-import { UserError } from '../../user-error';
+import { attempt } from '../../user-error';
 import { editFix, type Fix } from '../rule';
 import { isOverwritten } from './overlays';
 
@@ -53,7 +53,7 @@ function setDecryption(
   const document = repository.files.document(file);
   const written = document?.roots[root];
   if (!document || textAt(written, 'kind') !== 'Kustomization' || blockOf(document, root)) return [];
-  try {
+  const fixes = attempt(() => {
     const beside = repository.files.document(resolve(dirname(file), 'kustomization.yaml'));
     if (basename(file) === 'gotk-sync.yaml' && beside) return [patchFix(title, beside, object.name, settings)];
     if (!nodeAt(written, 'spec', 'decryption')) {
@@ -68,10 +68,8 @@ function setDecryption(
       .slice(0, 1)
       .flatMap(([field, value]) => setValue(document, { root, path: ['spec', 'decryption', field] }, value));
     return edits.length > 0 ? [editFix(title, document, edits)] : [];
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
+  });
+  return fixes ?? [];
 }
 
 /** `flux bootstrap` writes gotk-sync.yaml afresh each time, but keeps the patches beside it. */

@@ -1,4 +1,5 @@
 // Why a file's fate in the cluster cannot be told.
+import { groupBy } from '../../collections';
 import { positionsIn } from '../../document';
 import { relative } from '../../paths';
 import { manifestsIn } from '../../repository';
@@ -7,16 +8,10 @@ import { sopsFilesIn } from '../../schemes/sops';
 import type { NotChecked, RuleContext } from '../rule';
 
 const unknownsByFile = perGraph((graph) => {
-  const byFile = new Map<string, Unknown[]>();
   const excluded = graph.appliers.flatMap(({ problems }) => problems.filter(({ kind }) => kind === 'excluded'));
   const message = "The source's ignore patterns leave this out, so Flux does not find it.";
-  for (const unknown of [
-    ...graph.unknowns(),
-    ...excluded.map(({ origin }) => ({ reason: 'missing', origin, message }) as const),
-  ]) {
-    if (!byFile.get(unknown.origin.file)?.push(unknown)) byFile.set(unknown.origin.file, [unknown]);
-  }
-  return byFile;
+  const left = excluded.map(({ origin }): Unknown => ({ reason: 'missing', origin, message }));
+  return groupBy([...graph.unknowns(), ...left], ({ origin }) => origin.file);
 });
 
 export function* unknownFate({ document, repository }: RuleContext, graph: Graph): Generator<NotChecked> {

@@ -34,12 +34,18 @@ export function destinationLenses(workspace: Workspace, document: Document): Off
 }
 
 /** On a manifest's kind and name, and on the `sops` key. */
-export function describeDestination(workspace: Workspace, document: Document, offset: number): Description | undefined {
+export async function describeDestination(
+  workspace: Workspace,
+  document: Document,
+  offset: number,
+): Promise<Description | undefined> {
   const root = rootAt(document, offset);
   const span =
     document.problems.length === 0 ? anchorsOf(document, root).find((one) => touches(one, offset)) : undefined;
   if (!span || !protectedRoots(workspace, document).includes(root)) return undefined;
   const repository = workspace.repositoryOf(document.path);
+  await repository.prepareFor(document.path);
+  if (repository.files.text(document.path) !== document.text) return undefined;
   const all = [...new Set(placementsAt(repository, document, root).map((one) => explain(repository, one)))];
   const rest = all.length > MOST_IN_HOVER ? [`And ${all.length - MOST_IN_HOVER} more places.`] : [];
   const facts =

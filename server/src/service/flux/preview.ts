@@ -155,10 +155,12 @@ async function generated(subject: Subject, name: string, { span }: Scalar): Prom
   const { repository, keys, object, failures } = subject;
   const input = object.inputs?.findLast((one) => one.keys.includes(name));
   const source = input?.file === undefined ? undefined : repository.files.document(input.file);
-  if (!input || !source || source.encoding === 'invalid') {
-    if (!source) failures.add(`The file for ${name}, named in ${basename(span.file)}, is missing.`);
-    return new Plaintext(source ? `<binary: ${name}>` : '');
+  if (!input || !source || (source.text === '' && source.problems.length > 0)) {
+    const why = source ? `cannot be read. ${source.problems[0]?.message}` : 'is missing.';
+    failures.add(`The file for ${name}, named in ${basename(span.file)}, ${why}`);
+    return new Plaintext('');
   }
+  if (source.encoding === 'invalid') return new Plaintext(`<binary: ${name}>`);
   if (!input.encrypted) return new Plaintext(encodeText(source));
   placementOf(subject, (one) => one.input === input);
   const file = sopsFileOf(repository.files, { file: source.path, document: 0, input });

@@ -59,7 +59,8 @@ function standIns(document: Document, { node }: Part, schemas: Schemas): TextEdi
 function withoutCommentItems(document: Document): Document {
   for (let current = document; ;) {
     const items = leavesOf(current).filter(
-      ({ scalar, key, alias }) => !key && !alias && parseCiphertext(scalar.value)?.type === 'comment',
+      ({ scalar, path, alias }) =>
+        typeof path.at(-1) === 'number' && !alias && parseCiphertext(scalar.value)?.type === 'comment',
     );
     if (items.length === 0) return current;
     const oneEach = new Map(items.map((item) => [JSON.stringify([item.root, item.path.slice(0, -1)]), item]));
