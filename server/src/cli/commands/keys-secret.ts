@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { listOf } from '../../service/action';
+import { listOf } from '../../service';
 import { decryptionSecret } from '../../service/flux';
 import { absolute, openWorkspace } from '../context';
 import { withExamples } from '../options';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Workspace } from '../../service';
-import { choose, countOf } from '../../service/action';
+import { choose, countOf, type Workspace } from '../../service';
 import * as service from '../../service/rekey';
 import { absolute, applyOutcome, displayPath, type KeyFlags, openWorkspace, workingDirectory } from '../context';
 import { keyOption, withExamples } from '../options';
