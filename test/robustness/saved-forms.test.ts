@@ -4,7 +4,7 @@ import { decodeText } from '../../server/src/encoding';
 import { readPublicKey } from '../../server/src/service/paas/public-key';
 import { keyloupe, languageServer } from '../support/cli';
 import { scratchFolder } from '../support/tools';
-import { secret } from '../support/workspace';
+import { encrypted, secret } from '../support/workspace';
 import { KEY_FILES, PASSWORD, repositoryWith, SAMPLES, SETUP } from './support';
 
 const crlf = (text) => text.replaceAll('\n', '\r\n');
@@ -128,6 +128,26 @@ it.each([
   expect([edited.problems, textAt(edited.roots[0], ...path)]).toEqual([[], 'new']);
   expect(problems).toEqual([]);
   expect(textAt(roots[0], ...path)).toBe(value);
+});
+
+it.each([
+  ['a Markdown fence', (text) => `\`\`\`yaml\n${text}\`\`\`\n`, 'Markdown'],
+  ['a no-break space after a key', (text) => text.replace(': ', ':\u00a0'), 'no-break space'],
+  ['a control character', (text) => `${text}# \x80\n`, 'control character'],
+])('the finding on a file with %s names it', async (_, save, cause) => {
+  for (const name of [...MANIFESTS, '.sops.yaml']) {
+    const { findings } = await repositoryWith({ [name]: save(manifests[name] ?? SETUP[name]) }).check(name);
+    expect(findings).toMatchObject([{ rule: 'file-unreadable', message: expect.stringContaining(cause) }]);
+  }
+});
+
+it('a finding names the one line of a dotenv file that was given CRLF', async () => {
+  const text = await encrypted('a=1\nb=2\n', { name: 'a.env', rule: 'encrypted_regex: b' });
+  const repo = repositoryWith({ 'a.env': text.replace('\n', '\r\n') });
+  const { findings } = await repo.check('a.env', { keys: repo.workspace.keyring.interactive });
+  expect(findings).toMatchObject([
+    { rule: 'sops-mac-mismatch', message: expect.stringContaining('of a ends with CRLF') },
+  ]);
 });
 
 it('no line is added or removed where a lone CR stands among line feeds', () => {

@@ -3,7 +3,7 @@ import { parseDotenv } from './dotenv';
 import { parseIni } from './ini';
 import { parseJson } from './json';
 import { LimitExceeded, LIMITS, tooDeep } from './limits';
-import { endsLinesWithCr } from './lines';
+import { endsLinesWithCr, lineEnd, lineStart } from './lines';
 import type { Document, Format, Problem, Syntax } from './model';
 import { parseYaml } from './yaml';
 
@@ -20,13 +20,24 @@ const CR_ENDINGS: Problem = {
 // How an encrypted binary file starts, which is still there when it has been cut short.
 const ENVELOPE_START = /^\s*\{\s*"data":\s*"ENC\[AES256_GCM,/;
 
+const PASTED = [
+  [/^```/m, 'Remove the ``` lines of Markdown.'],
+  [/(?:^ {0,200}-?|:)\u00a0/m, 'There is a no-break space here; replace it with an ordinary one.'],
+] as const;
 const CONFLICT_MARKERS = 3;
 
 /** Never throws: what cannot be read comes back as problems. */
 export function parse(path: string, text: string, options: ParseOptions = {}): Document {
   const { encoding = 'utf-8', format = formatOf(path, text) } = options;
   const syntax = encoding === 'invalid' && format !== 'binary' ? unreadable(badEncoding(text)) : read(format, text);
-  return { path, text, encoding, format, ...syntax, problems: syntax.problems.slice(0, LIMITS.problems) };
+  return {
+    path,
+    text,
+    encoding,
+    format,
+    ...syntax,
+    problems: explained(text, syntax.problems.slice(0, LIMITS.problems)),
+  };
 }
 
 /** Parses changed text as its earlier version was parsed. */
@@ -111,6 +122,15 @@ function read(format: Format, text: string): Syntax {
     if (limit instanceof LimitExceeded) return unreadable({ kind: 'limit', span, message: limit.message });
     return unreadable({ kind: 'syntax', span, message: `It cannot be parsed as ${format}.` });
   }
+}
+
+/** Text that was pasted from a page or a chat fails in ways that cannot be seen, and that no parser names. */
+function explained(text: string, problems: readonly Problem[]): readonly Problem[] {
+  const [first, ...rest] = problems;
+  if (first?.kind !== 'syntax') return problems;
+  const lines = text.slice(lineStart(text, first.span.start), lineEnd(text, first.span.end));
+  const cause = PASTED.find(([sign]) => sign.test(lines))?.[1];
+  return cause ? [{ ...first, message: `${first.message} ${cause}` }, ...rest] : problems;
 }
 
 function unreadable(problem: Problem): Syntax {

@@ -1,4 +1,4 @@
-import { nodeAt } from '../../document';
+import { formatPath, nodeAt } from '../../document';
 import { isPending } from '../../schemes/sops';
 import type { Rule } from '../rule';
 
@@ -17,10 +17,15 @@ Review the change, then run \`keyloupe repair FILE\`. With \`mac_only_encrypted:
       const { blocks, metadata, leaves, joined } = file;
       if (intact || damaged.length > 0 || joined || !metadata.mac || !metadata.signedAt || leaves.some(isPending))
         continue;
+      const stray = leaves.find(
+        ({ state, scalar }) => state === 'clear' && scalar.style === 'raw' && scalar.value.endsWith('\r'),
+      );
+      const cause = stray
+        ? ` The line of ${formatPath(stray.path)} ends with CRLF, and sops takes the CR as part of its value.`
+        : '';
       yield {
         span: nodeAt(blocks[0].tree, 'mac')?.span ?? blocks[0].heading,
-        message:
-          'Each value is intact, but the file changed after it was signed. sops refuses it; Flux does not check, and will deploy it. Review the change, then repair the file.',
+        message: `Each value is intact, but the file changed after it was signed.${cause} sops refuses it; Flux does not check, and will deploy it. Review the change, then repair the file.`,
         fixes: [{ title: 'Review and sign the file again', action: 'repair' }],
       };
     }
