@@ -22,7 +22,7 @@ import { repair } from './commands/repair';
 import { reseal } from './commands/reseal';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
-import { allowOption } from './options';
+import { allowOption, withExamples } from './options';
 import { print } from './stdout';
 
 // Behind functions, so that the bundle loads a command's file only when that command is wanted.
@@ -58,6 +58,8 @@ export function createProgram(first = ''): Command {
     .description(description)
     .version(version)
     .exitOverride()
+    // With their arguments, the commands leave no room for their descriptions on a terminal of 80 columns.
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError('Run it with --help for its usage.');
   // An unknown option may be a password that was meant for standard input.
   program.configureOutput({
@@ -73,5 +75,11 @@ export function createProgram(first = ''): Command {
     const opensFiles = command.name() !== 'keys' && command.options.some(({ long }) => long === '--key');
     if (opensFiles) command.addOption(allowOption());
   }
-  return program;
+  return withExamples(
+    program,
+    'keyloupe init',
+    'keyloupe encrypt -i db.sops.yaml',
+    'keyloupe check',
+    'keyloupe help set',
+  );
 }
