@@ -6,15 +6,17 @@ import { describe, expect, it, vi } from 'vitest';
 import { createNodeHost } from '../../server/src/host/node-host';
 import { Plaintext } from '../../server/src/keys';
 import * as service from '../../server/src/service';
+import { UserError } from '../../server/src/user-error';
 import { keyloupe, languageServer } from '../support/cli';
+import { fleet } from '../support/flux';
 import { myKey } from '../support/keys';
 import { scratchFolder, writeFiles } from '../support/tools';
-import { encrypted, secret } from '../support/workspace';
+import { encrypted, secret, testWorkspace } from '../support/workspace';
 import { PASSWORD, repositoryWith, SAMPLES, SETUP } from './support';
 
-const MARKUP = '\x1b[2J\x9b\u202e\n::error::x [y](command:z) <b>';
+const MARKUP = '\x1b[2J\x9b\u202e\n::error::x ##[error]x $(zap) [y](command:z) <b>';
 // eslint-disable-next-line no-control-regex
-const ACTS_ON_A_TERMINAL = /[\x1b\x9b\u202e]|^::error::x/m;
+const ACTS_ON_A_TERMINAL = /[\x1b\x9b\u202e]|^::error::x|##\[/m;
 const quoted = JSON.stringify(MARKUP).replace('\x9b', '\\x9b');
 const plain = secret(`stringData:\n  ${quoted}: ${PASSWORD}\n  password: ${PASSWORD}\n`, quoted);
 const sealed = await encrypted(plain);
@@ -38,7 +40,7 @@ describe.skipIf(process.platform === 'win32')('odd names', () => {
     git('add', '.');
     const commands = [
       ...['text', 'github', 'sarif', 'json'].map((format) => ['check', '--format', format, '--verbose']),
-      ...['text', 'markdown'].map((format) => ['diff', '--format', format]),
+      ...['text', 'markdown', 'json'].map((format) => ['diff', '--format', format]),
       ...['text', 'mermaid'].map((format) => ['access', '--format', format]),
       ['check', '--staged'],
       ['diff', '--', ENCRYPTED],
@@ -68,6 +70,47 @@ describe.skipIf(process.platform === 'win32')('odd names', () => {
     await server.until(() => server.messages.some((message) => message.includes('command:z')));
     expect(server.messages.join()).not.toContain('](command:');
   });
+});
+
+it('names stay on one line in code lenses, and draw no icon', async () => {
+  const server = await languageServer(scratchFolder(fleet({}, { 'apps/db.yaml': sealed })), {
+    options: { keyloupeClient: true },
+  });
+  const lenses = await server.request('textDocument/codeLens', 'apps/db.yaml');
+  const { title, command } = lenses.find((lens) => lens.command.title.includes('command:z')).command;
+  expect([title, command]).toEqual([expect.not.stringMatching(/[\p{Cc}\u202e]|\$\(/u), '']);
+});
+
+it("nothing from the repository is among sops's arguments or in its environment", async () => {
+  const odd = `--output=${MARKUP}`;
+  // sops is a mock, so nothing is contacted.
+  const calls = [];
+  const run = async (program, args, { environment, cwd }) => {
+    calls.push({
+      program,
+      args,
+      environment,
+      cwd,
+      files: [args[1], args.at(-1)].map((path) => JSON.parse(repo.read(path))),
+    });
+    return { status: 1, stdout: Buffer.of(), stderr: '' };
+  };
+  const entry = `gcp_kms: [${JSON.stringify({ resource_id: odd, enc: odd, created_at: '2031-04-05T06:07:08Z' }).replaceAll('\x9b', '\\x9b')}]`;
+  const files = {
+    [`${odd}.yaml`]: sealed.replace(/age:\n[^]*recipient: .*/, () => entry),
+    [`${odd}.env`]: 'a=b\n',
+    '.sops.yaml': `creation_rules: [{key_groups: [{gcp_kms: [{resource_id: ${quoted}}]}]}]\n`,
+  };
+  const repo = testWorkspace(files, { run, environment: { KEYLOUPE_ALLOW: 'gcp-kms' } });
+  await expect(repo.decrypt(`${odd}.yaml`)).rejects.toBeInstanceOf(UserError);
+  await expect(repo.encrypt(`${odd}.env`)).rejects.toBeInstanceOf(UserError);
+
+  expect(calls).toHaveLength(2);
+  for (const { files, ...call } of calls) {
+    expect(call.args).toEqual(['--config', '/private/config.yaml', 'updatekeys', '--yes', '/private/stub.json']);
+    expect(JSON.stringify(call)).not.toContain('command:z');
+    expect(JSON.stringify(files)).toContain('command:z');
+  }
 });
 
 it.skipIf(process.platform === 'win32')('no reference leads a read outside the repository', async () => {

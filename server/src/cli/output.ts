@@ -5,10 +5,10 @@ export { print };
 
 export const EXIT = { done: 0, problems: 1, failed: 2 } as const;
 
-/** Text from a repository must not reach a terminal as control sequences, nor GitHub Actions as a `::` command. */
+/** Text from a repository must not reach a terminal as control sequences, nor a CI runner as a `::` or `##[` command. */
 export function printable(text: string): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]|(?<=^ {0,80}):(?=:)/gmu, escape);
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]|(?<=^ {0,80}):(?=:)|#(?=#\w*\[)/gmu, escape);
 }
 
 /** The same, for text that must also stay on its line. */
