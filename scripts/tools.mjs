@@ -18,6 +18,7 @@ export const environments = {
   },
   editor: { packages: ['code-server=4.114.0'], programs: ['code-server'] },
   vault: { packages: ['vault'], programs: ['vault'] },
+  shells: { packages: ['zsh', 'fish'], programs: ['zsh', 'fish'] },
   neovim: { packages: ['nvim'], programs: ['nvim'] },
 };
 
