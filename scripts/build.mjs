@@ -42,10 +42,15 @@ const results = await Promise.all([
 const launcher = `#!/usr/bin/env node\n${readFileSync('scripts/launcher.cjs', 'utf8')}`;
 for (const name of ['cli', 'server']) {
   writeFileSync(`dist/${name}.js`, launcher, { mode: 0o755 });
-  writeFileSync(`dist/${name}.bundle.js`, toAscii(readFileSync(`dist/${name}.bundle.js`, 'utf8')));
+  writeFileSync(`dist/${name}.bundle.js`, toAscii(withOneShape(readFileSync(`dist/${name}.bundle.js`, 'utf8'))));
 }
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results.map(({ metafile }) => metafile)));
 await writeCodeCaches();
+
+/** esbuild wraps each module in an object with a method named after its path, and V8 makes a class for each name. */
+function withOneShape(code) {
+  return code.replace(/\b(__esm|__commonJS)\(\{"[^"]+"\(/g, '$1({load(');
+}
 
 /** The launcher need not decode ASCII. esbuild has escaped all else, but not what is in regular expressions. */
 function toAscii(code) {

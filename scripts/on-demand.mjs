@@ -1,6 +1,7 @@
 // Keeps code that most runs never need out of start-up. The CLI and the server share one copy of the rarely used
-// libraries, in dist/lib/.
-import { relative, resolve, sep } from 'node:path';
+// libraries and the generated data, in dist/lib/.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, relative, resolve, sep } from 'node:path';
 
 /** Our code loads these with `import()` or `require()`, when it needs them. */
 const ON_IMPORT = ['node-forge', 'yaml', 'jsonc-parser', 'bcrypt-pbkdf'];
@@ -38,6 +39,12 @@ const standIn = (path) => `let loaded;
   const get = (_, name) => (name === '__esModule' ? true : (loaded ??= require(${JSON.stringify(path)}))[name]);
   module.exports = Object.create(new Proxy({}, { get }));`;
 
+function copyData(path) {
+  mkdirSync('dist/lib', { recursive: true });
+  writeFileSync(`dist/lib/${basename(path)}`, JSON.stringify(JSON.parse(readFileSync(path, 'utf8'))));
+  return basename(path);
+}
+
 /** An esbuild plugin. `folder` leads from the bundle to dist/lib/. */
 export function onDemand(folder) {
   const pathOf = (name) => (isBuiltIn(name) ? name : `${folder}/${fileOf(name)}.js`);
@@ -47,6 +54,8 @@ export function onDemand(folder) {
       build.onResolve({ filter: /./ }, ({ path, kind, namespace, importer, resolveDir }) => {
         if (kind === 'entry-point' || namespace === 'own') return undefined;
         if (namespace === 'library') return { path, external: true };
+        if (path.endsWith('.generated.json'))
+          return { path: `${folder}/${copyData(resolve(resolveDir, path))}`, external: true };
         if (ON_IMPORT.includes(path)) return { path: pathOf(path), external: true };
         const library = ON_USE.find((name) => name === path || name === `node:${path}`);
         if (library) return { path: library, namespace: 'library' };
