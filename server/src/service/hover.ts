@@ -14,8 +14,13 @@ type Describer = (
 
 const DESCRIBERS: readonly Describer[] = [describeValue, describeRbac, describeSetting, describeDestination];
 
+// All that is said of these depends on where they go, so the graph is built first, in slices. A SOPS value never waits.
+const ALWAYS_PLACED = /\bkind["']?:\s*["']?(SealedSecret|Paas|(Cluster)?Role)/;
+
 /** What there is to say about a place in a file. */
 export async function hover(workspace: Workspace, path: string, offset: number): Promise<Description | undefined> {
+  if (ALWAYS_PLACED.test(relevantDocument(workspace, path)?.text ?? ''))
+    await workspace.repositoryOf(path).prepareFor(path);
   const document = relevantDocument(workspace, path);
   if (!document) return undefined;
   for (const describer of DESCRIBERS) {
