@@ -15,8 +15,8 @@ export interface Host {
   /** Follows symbolic links. */
   stat(path: string): FileStatus | undefined;
   realPath(path: string): string | undefined;
-  /** Empty when the folder cannot be listed. */
-  listDirectory(path: string): readonly DirectoryEntry[];
+  /** Undefined when the folder cannot be listed. */
+  listDirectory(path: string): readonly DirectoryEntry[] | undefined;
   /** Runs a program without a shell. Throws a UserError: `program-missing`, `program-timeout` or `cancelled`. */
   run(program: string, args: readonly string[], options?: RunOptions): Promise<RunResult>;
   /** Lends a temporary folder that holds `files`, for a program to work in, and always removes it. */

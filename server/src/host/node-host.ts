@@ -38,7 +38,7 @@ export function createNodeHost(ask: Prompts): Host {
         return status && { kind: kindOf(status), size: status.size, modified: status.mtimeMs };
       }),
     realPath: (path) => unlessItFails(() => fromNative(realpathSync.native(path), platform)),
-    listDirectory: (path) => unlessItFails(() => readdirSync(path, { withFileTypes: true }).map(toEntry)) ?? [],
+    listDirectory: (path) => unlessItFails(() => readdirSync(path, { withFileTypes: true }).map(toEntry)),
     run,
     inPrivateFolder,
     postJson,

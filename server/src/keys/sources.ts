@@ -111,7 +111,7 @@ function filesAt(host: Host, path: string, origin: string): Place[] {
     return [{ place: origin, version: '', read: () => Promise.reject(error) }];
   }
   if (host.stat(path)?.kind !== 'directory') return [file(host, path, origin)];
-  const children = host.listDirectory(path).map(({ name }) => resolve(path, `./${name}`));
+  const children = (host.listDirectory(path) ?? []).map(({ name }) => resolve(path, `./${name}`));
   const files = children.filter((child) => host.stat(child)?.kind === 'file').sort();
   if (files.length === 0) return [{ place: `${path} (${origin})`, version: '', read: () => [] }];
   return files.map((child) => file(host, child, origin));

@@ -112,7 +112,7 @@ function read(host: Host, path: string): string | undefined {
 }
 
 function isLink(host: Host, path: string): boolean {
-  return host.listDirectory(dirname(path)).some(({ name, kind }) => name === basename(path) && kind === 'link');
+  return (host.listDirectory(dirname(path)) ?? []).some(({ name, kind }) => name === basename(path) && kind === 'link');
 }
 
 function rewrite(host: Host, path: string, change: (text: string) => string): FileChange[] {

@@ -30,7 +30,9 @@ function filesAt(workspace: Workspace, path: string): string[] {
   const kind = workspace.host.stat(path)?.kind;
   if (kind === undefined) throw new UserError('no-such-file', `There is no file or folder ${path}.`, 'Check the path.');
   const repository = kind === 'directory' ? workspace.repositoryAt(path) : workspace.repositoryOf(path);
-  const found = kind === 'directory' ? [...repository.files.paths()].filter((file) => isInside(path, file)) : [path];
+  const { files } = repository;
+  const found =
+    kind === 'directory' ? [...files.paths(), ...files.closedFolders()].filter((file) => isInside(path, file)) : [path];
   return found.flatMap((file) => linkTarget(workspace, repository, file) ?? []);
 }
 
