@@ -53,7 +53,7 @@ async function expectClosedToOldKey(name, before, after) {
   const { open } = await openFile(fileOf(name, before), keysOf(leaver));
   const file = fileOf(name, after);
   expect(open.values.size).toBeGreaterThan(0);
-  expect(openWith(file, open.key).values.size).toBe(0);
+  expect([...openWith(file, open.key).values.keys()].filter(({ ciphertext }) => ciphertext)).toEqual([]);
   expect(file.comments.filter((comment) => decryptComment(comment, open.key))).toEqual([]);
 }
 
@@ -88,6 +88,17 @@ describeWith(['sops'], 'keyloupe rekey', () => {
     const { status, stdout } = clone.cli(['rekey']);
     expect([status, clone.read('a.env')]).toEqual([0, text]);
     expect(stdout).toMatch(/could read 1 value.*\n {2}a\.env\n {4}B\n\n$/);
+  });
+
+  it('handles a dotenv file in which a key repeats', async () => {
+    const plain = 'A=one\nB=two\nA=three\nB=\n';
+    const clone = team({ 'a.env': plain });
+    clone.write({ '.sops.yaml': configFor(myKey, cluster) });
+    expect(clone.cli(['rekey', '--yes']).status).toBe(0);
+    await expectClosedToOldKey('a.env', clone.before['a.env'], clone.read('a.env'));
+    expect(clone.cli(['edit', 'a.env'], { env: { EDITOR: 'sed -i.bak s/one/four/' } }).status).toBe(0);
+    expect(sopsIn(clone, cluster, 'decrypt', 'a.env').stdout).toBe(plain.replace('one', 'four'));
+    expect(clone.cli(['diff', '--reveal']).stdout).toContain('~ A: changed\n      - one\n      + four\n');
   });
 
   it('replaces the data key that sops updatekeys kept', async () => {

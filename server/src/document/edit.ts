@@ -12,7 +12,7 @@ type Collection = MapNode | ListNode;
 /** Replaces the value at `address`, or adds it along with any maps that lead to it. */
 export function setValue(document: Document, address: Address, content: Content): TextEdit[] {
   const { path } = address;
-  let parent = document.roots[address.root];
+  let parent = document.format === 'dotenv' ? mapOfLine(document, address) : document.roots[address.root];
   for (const [depth, step] of path.entries()) {
     const here = path.slice(0, depth);
     const rest = (): Content => nest(path.slice(depth + 1), content);
@@ -30,6 +30,14 @@ export function setValue(document: Document, address: Address, content: Content)
     parent = child;
   }
   throw new UserError('bad-key-path', 'A whole document cannot be set.', 'Name one of its keys.');
+}
+
+/** A dotenv key can repeat, and its name finds only the first. A leaf stands for its own line. */
+function mapOfLine(document: Document, address: Address): Node | undefined {
+  const root = document.roots[address.root];
+  if (root?.kind !== 'map' || !('scalar' in address) || lookup(document, address) === address.scalar) return root;
+  const own = root.entries.find(({ value }) => value === address.scalar);
+  return own ? { ...root, entries: [own] } : root;
 }
 
 /** Null, or `{}` in YAML, which grows into a block. */

@@ -1,4 +1,5 @@
 // Changes to an open file. Each keeps the data key, and the ciphertext of every value that it does not touch.
+import { groupBy } from '../../collections';
 import {
   type Address,
   addressId,
@@ -40,10 +41,18 @@ export function withStandIn(document: Document, address: Address): Document {
 }
 
 /** Puts values in place when the file is signed, so that any bytes can be stored in any format. */
-export function replacing(values: readonly (readonly [Address, SopsValue | undefined])[]): Signing['replace'] {
-  const byAddress = new Map(values.map(([address, value]) => [addressId(address), value]));
+export function replacing(
+  values: readonly (readonly [Address | SopsLeaf, SopsValue | undefined])[],
+): Signing['replace'] {
+  const byAddress = groupBy(values, ([address]) => addressId(address));
   const names = new Set(values.map(([{ path }]) => path.at(-1)));
-  return (place) => ('scalar' in place && names.has(place.path.at(-1)) ? byAddress.get(addressId(place)) : undefined);
+  return (place, { document }) => {
+    if (!('scalar' in place) || !names.has(place.path.at(-1))) return undefined;
+    // A dotenv key can repeat. An address stands for all its lines, and a leaf only for the one with its text.
+    const fits = (given: Address | SopsLeaf): boolean =>
+      document.format !== 'dotenv' || !('selected' in given) || given.scalar.value === place.scalar.value;
+    return byAddress.get(addressId(place))?.find(([given]) => fits(given))?.[1];
+  };
 }
 
 /** Stores a string, encrypted if the selector covers its place. An equal value changes nothing. */

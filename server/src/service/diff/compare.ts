@@ -2,6 +2,7 @@
 import { formatPath } from '../../document';
 import type { Plaintext, Recipient } from '../../keys';
 import { describeSelector, type KeyGroups, recipientDrift, type SopsFile } from '../../schemes/sops';
+import { identify } from '../merge/align';
 import { recipientsOf } from './access';
 import type { Field, Part, Version } from './version';
 
@@ -114,10 +115,9 @@ function keysBetween(
   secretsOnly: boolean,
 ): KeyDiff[] {
   const byPath = (fields: readonly Field[]): Map<string, Field> =>
-    new Map(
-      fields
-        .filter(({ encrypted, exposed }) => !secretsOnly || encrypted || exposed)
-        .map((field) => [JSON.stringify(field.path), field]),
+    identify(
+      fields.filter(({ encrypted, exposed }) => !secretsOnly || encrypted || exposed),
+      ({ path }) => JSON.stringify(path),
     );
   const [olds, news] = [byPath(before), byPath(after)];
   return [...new Set([...news.keys(), ...olds.keys()])].flatMap((id) => {

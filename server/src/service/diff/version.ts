@@ -1,5 +1,15 @@
 // One version of a file, as a comparison sees it.
-import { addressId, type Document, isNull, type Leaf, leavesOf, textAt, typeOf } from '../../document';
+import {
+  type Address,
+  addressId,
+  type Document,
+  isNull,
+  type Leaf,
+  leavesOf,
+  type Span,
+  textAt,
+  typeOf,
+} from '../../document';
 import { type Keys, Plaintext } from '../../keys';
 import { isSecret, nameOf, namespaceOf, SECRET_FIELDS } from '../../schemes/manifest';
 import type { SchemeId } from '../../schemes/scheme';
@@ -42,6 +52,9 @@ export interface Version {
 }
 
 export async function readVersion(workspace: Workspace, document: Document, keys: Keys): Promise<Version> {
+  // A dotenv key can repeat.
+  const idOf = (address: Address, { start }: Span): string =>
+    addressId(address) + (document.format === 'dotenv' ? start : '');
   const guarded = new Map<string, { encrypted: boolean; value: Plaintext | undefined }>();
   const schemes = new Map<number, SchemeId>();
   let [altered, closed] = [false, false];
@@ -49,9 +62,9 @@ export async function readVersion(workspace: Workspace, document: Document, keys
     const encrypted = envelope.values.filter((value) => value.encrypted);
     const revelation = await envelope.reveal(encrypted, keys);
     for (const root of envelope.roots) schemes.set(root, envelope.scheme);
-    for (const value of envelope.values) guarded.set(addressId(value), { encrypted: false, value: undefined });
+    for (const value of envelope.values) guarded.set(idOf(value, value.span), { encrypted: false, value: undefined });
     encrypted.forEach((value, at) =>
-      guarded.set(addressId(value), { encrypted: true, value: revelation.values[at]?.plaintext }),
+      guarded.set(idOf(value, value.span), { encrypted: true, value: revelation.values[at]?.plaintext }),
     );
     altered ||= revelation.altered === true || revelation.values.some(({ failure }) => failure?.kind === 'damaged');
     closed ||= revelation.values.some(({ failure }) => failure?.kind === 'no-key');
@@ -63,7 +76,7 @@ export async function readVersion(workspace: Workspace, document: Document, keys
     const scheme = schemes.get(root);
     if (scheme === 'sops' && isMetadataKey(document.format, String(path[0]))) continue;
     if (parseCiphertext(scalar.value)?.type === 'comment') continue;
-    const guard = guarded.get(addressId(leaf));
+    const guard = guarded.get(idOf(leaf, scalar.span));
     const inSecret = isSecret(document.roots[root]) && SECRET_FIELDS.some((field) => field === path[0]);
     const encrypted = guard?.encrypted ?? looksEncrypted(scalar.value);
     const exposed = !encrypted && (guard !== undefined || inSecret) && scalar.value !== '' && !isNull(scalar);
