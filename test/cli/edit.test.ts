@@ -70,6 +70,11 @@ describe('keyloupe edit', () => {
     expect(atob(get('url'))).toBe('mysql!');
   });
 
+  it("leaves out the line break with which an editor ends a password's file", () => {
+    const { edit, get } = setUp('"marble\\n"');
+    expect([edit('password').status, get('password')]).toEqual([0, 'marble']);
+  });
+
   it('reopens the edits after a syntax error', () => {
     const { edit, get } = setUp('text.replace("tulip", "[marble")', 'text.replace("[", "")');
     const { status, stderr } = edit();

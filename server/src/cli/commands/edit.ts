@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
 import type { Plaintext } from '../../keys';
 import type { Workspace, WriteOptions } from '../../service';
-import { currentVersion, type Editing, openEditing, partNamed, saveEditing } from '../../service/edit';
+import {
+  currentVersion,
+  type Editing,
+  openEditing,
+  partNamed,
+  saveEditing,
+  withoutAddedLineBreak,
+} from '../../service/edit';
 import { UserError } from '../../user-error';
 import { absolute, applyOutcome, type KeyFlags, openWorkspace } from '../context';
 import { type EditRound, withExternalEditor } from '../external-editor';
@@ -28,7 +35,9 @@ export function edit(program: Command): void {
       const part = key === undefined ? { decoded: flags.decode } : partNamed(workspace, base, { key, doc: flags.doc });
       const opened = await openEditing(workspace, { base, part }, workspace.keyring.interactive);
       const name = String(part.value?.path.at(-1) ?? opened.name);
-      await withExternalEditor(name, (round) => editUntilSaved(workspace, opened, round, flags));
+      await withExternalEditor(name, (round) =>
+        editUntilSaved(workspace, opened, part.value ? keepingEnding(opened.content, round) : round, flags),
+      );
     });
   withExamples(
     command,
@@ -36,6 +45,16 @@ export function edit(program: Command): void {
     'keyloupe edit --decode tls.sops.yaml',
     'keyloupe edit app.sops.yaml config.yaml',
   );
+}
+
+function keepingEnding(original: Plaintext, round: EditRound): EditRound {
+  return async (content) => {
+    const edited = await round(content);
+    const value = withoutAddedLineBreak(original, edited);
+    if (value !== edited)
+      say('The value had no final line break, so none is stored. `keyloupe set` takes exact bytes.');
+    return value;
+  };
 }
 
 async function editUntilSaved(
