@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { scopesOf } from '../../server/src/repository/access';
 import { can } from '../../server/src/service/access';
 import {
   binding,
@@ -14,7 +15,7 @@ import {
 } from '../support/access';
 import { check, mark } from '../support/check';
 import { myKey, newAgeKey, otherKey } from '../support/keys';
-import { encrypted, secret } from '../support/workspace';
+import { encrypted, secret, testWorkspace } from '../support/workspace';
 
 const SETUP = 'clusters/prod/flux-system/kustomization.yaml';
 const TO_VIEW = `${RBAC}/aggregate-to-view`;
@@ -174,6 +175,14 @@ describe('flux-global-key-multi-tenant', () => {
       ),
       'a/kustomization.yaml': overlay(''),
     }));
+
+  it.each(['SOPS_AGE_SSH_PRIVATE_KEY_FILE', 'FLUX_SOPS_AGE_KEY'])('takes %s for such a key', (name) => {
+    const patches = `  - target: { name: kustomize-controller }\n    patch: "[{ op: add, path: /spec/template/spec/containers/0/env, value: [{ name: ${name} }] }]"\n`;
+    for (const components of [{}, { 'clusters/prod/flux-system/gotk-components.yaml': '' }]) {
+      const { workspace } = testWorkspace({ ...cluster('prod', patches), ...components });
+      expect(scopesOf(workspace.repositoryAt('/repo')).using(`/repo/${SETUP}`)[0].controller.globalKey.name).toBe(name);
+    }
+  });
 
   it('reads the patch of a controller that is not in the repository yet', () =>
     check({

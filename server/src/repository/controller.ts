@@ -94,13 +94,18 @@ function mentionedKey(graph: Graph, files: Files, cluster: Cluster): GlobalKey |
   const paths = graph.appliersIn(cluster).flatMap(({ origin, uses }) => [origin.file, ...uses.map(({ file }) => file)]);
   for (const file of new Set(paths)) {
     const text = files.text(file) ?? '';
-    if (!/kustomize-?controller/i.test(text)) continue;
-    const live = text.replace(/(^|\s)#.*/g, (comment) => ' '.repeat(comment.length));
-    const match = FLAG.exec(live) ?? KEY_VARIABLE.exec(live);
-    if (!match) continue;
-    const name = match[0].startsWith('--') ? match[1] : undefined;
-    const origin = { file, start: match.index, end: match.index + match[0].length };
-    return { name: match[0], origin, secret: name === undefined ? undefined : { name, namespace: 'flux-system' } };
+    const key = /kustomize-?controller/i.test(text) ? keyMentionedIn(file, text) : undefined;
+    if (key) return key;
   }
   return undefined;
+}
+
+/** `variables` as for `globalKeyOf`. */
+export function keyMentionedIn(file: string, text: string, variables = KEY_VARIABLE): GlobalKey | undefined {
+  const live = text.replace(/(^|\s)#.*/g, (comment) => ' '.repeat(comment.length));
+  const match = FLAG.exec(live) ?? variables.exec(live);
+  if (!match) return undefined;
+  const name = match[0].startsWith('--') ? match[1] : undefined;
+  const origin = { file, start: match.index, end: match.index + match[0].length };
+  return { name: match[0], origin, secret: name === undefined ? undefined : { name, namespace: 'flux-system' } };
 }

@@ -1,8 +1,8 @@
 import { isNull, typeOf } from '../../document';
-import { type Applier, type BuiltObject, doubtAbout, type Origin, type Value } from '../graph';
+import { type Applier, type BuiltObject, doubtAbout, type Value } from '../graph';
 import { type Binding, loadRbac, type Rbac, type RbacObject, rbacObjectOf } from '../rbac';
-import { type Controller, findController } from './controller';
 import { STOCK_FLUX_RBAC } from './flux-api';
+import { findLockdown, type Lockdown, type SetupFile } from './lockdown';
 import { findTenants, type Tenant } from './tenants';
 
 export interface Applied {
@@ -17,7 +17,7 @@ export type Bound = Binding<Applied>;
 export class Scope {
   private knownRbac: Rbac<Applied> | undefined;
   private knownTenants: ReadonlyMap<string, Tenant> | undefined;
-  private knownController: Controller | undefined;
+  private knownController: Lockdown | undefined;
 
   constructor(
     /** The cluster's; undefined for the other two. */
@@ -27,14 +27,13 @@ export class Scope {
     readonly appliers: readonly Applier[],
     /** The Flux Kustomizations that run in it. */
     readonly kustomizations: readonly Applier[],
-    /** Finds a text in the files that set up a controller whose Deployment is not in the repository. */
-    private readonly findInSetup: (pattern: RegExp) => { text: string; origin: Origin } | undefined,
+    private readonly setup: () => readonly SetupFile[],
   ) {}
 
   /** Manifests by themselves, with nothing around them but Kubernetes's defaults. */
   static of(objects: readonly BuiltObject[]): Scope {
     const applied = objects.map((object) => ({ object }));
-    return new Scope(undefined, applied, [], [], () => undefined);
+    return new Scope(undefined, applied, [], [], () => []);
   }
 
   get rbac(): Rbac<Applied> {
@@ -49,8 +48,11 @@ export class Scope {
     return (this.knownTenants ??= findTenants(this));
   }
 
-  get controller(): Controller {
-    return (this.knownController ??= findController(this.objects, this.findInSetup));
+  get controller(): Lockdown {
+    return (this.knownController ??= findLockdown(
+      this.objects.map(({ object }) => object),
+      this.setup,
+    ));
   }
 
   /** Flux runs here, but its own manifests are elsewhere, as with the Flux Operator. */

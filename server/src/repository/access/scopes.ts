@@ -99,14 +99,9 @@ export class Scopes {
     appliers: readonly Applier[],
     running: readonly Applier[],
   ): Scope {
-    let setup: string[] | undefined;
-    return new Scope(cluster?.name, objects, appliers, running, (pattern) => {
-      for (const file of (setup ??= setupFiles(objects, appliers))) {
-        const match = pattern.exec(this.repository.files.document(file)?.text ?? '');
-        if (match) return { text: match[0], origin: { file, start: match.index, end: match.index + match[0].length } };
-      }
-      return undefined;
-    });
+    return new Scope(cluster?.name, objects, appliers, running, () =>
+      setupFiles(objects, appliers).map((file) => ({ file, text: this.repository.files.text(file) ?? '' })),
+    );
   }
 }
 
