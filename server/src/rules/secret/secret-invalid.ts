@@ -52,7 +52,7 @@ function mayBeByte(item: Node): boolean {
   const encrypted = parseCiphertext(scalar.value)?.type;
   if (encrypted) return encrypted === 'int' || encrypted === 'float' || encrypted === 'comment';
   const typed = typeOf(scalar);
-  if (typed.type === 'int' || typed.type === 'float') return typed.value >= 0 && typed.value <= 255;
+  if (typed.type === 'int' || typed.type === 'float') return /^\d+$/.test(String(typed.value)) && typed.value <= 255;
   return typed.type === 'null' || isSubstituted(scalar.value);
 }
 

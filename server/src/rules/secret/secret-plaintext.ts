@@ -16,13 +16,14 @@ Harmless values stay quiet: empty ones, references such as \`\${DB_PASSWORD}\`, 
     for (const { node, root, entries } of secretsIn(document)) {
       // With a sops block, its selector decides.
       if (blockOf(document, root)) continue;
-      // A service account's token is filled in by the cluster.
-      const isToken = textAt(node, 'type') === 'kubernetes.io/service-account-token' && !entryOf(node, 'stringData');
+      // The cluster fills such a Secret in, so only a token that was exported from it counts.
+      const isAccount = textAt(node, 'type') === 'kubernetes.io/service-account-token' && !entryOf(node, 'stringData');
       // What kustomize generates from an encrypted env file, when nothing decrypted that first.
       const isEncryptedEnv = entries.some(({ key }) => key.value === 'sops_mac');
-      if (isToken || isEncryptedEnv) continue;
+      if (isEncryptedEnv) continue;
       for (const { field, key, span, scalar, leaf } of entries) {
         if (!scalar || (leaf && isPending(leaf)) || key.value.startsWith('$')) continue;
+        if (isAccount && key.value !== 'token') continue;
         const text = secretText(field, scalar.value);
         if (isHarmless(key.value, text) || holdsPrivateKey(text)) continue;
         const note = field === 'data' ? ' (base64 is not encryption)' : '';
