@@ -33,7 +33,7 @@ export async function applyAutomaticFixes(workspace: Workspace, { document, find
     });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    say(error.message);
+    say(`${error.message} ${error.hint}`);
     return false;
   }
   workspace.changedOnDisk(document.path);

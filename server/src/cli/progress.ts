@@ -3,7 +3,7 @@ import { printableLine } from './output';
 const QUIET_MS = 1000;
 const REDRAW_MS = 100;
 
-export interface Progress {
+interface Progress {
   step(done: number, total: number): void;
   end(): void;
 }

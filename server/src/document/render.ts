@@ -20,7 +20,7 @@ export interface Layout {
   readonly noBlockScalars?: boolean;
 }
 
-export const DEFAULT_LAYOUT: Layout = { newline: '\n', step: '  ', listStep: '  ' };
+const DEFAULT_LAYOUT: Layout = { newline: '\n', step: '  ', listStep: '  ' };
 
 // What YAML cannot hold unescaped, or reads as a line break.
 const UNPRINTABLE = /[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]/u;

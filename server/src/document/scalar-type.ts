@@ -3,7 +3,7 @@ import { decodeBase64 } from '../bytes';
 import type { Format, ScalarNode } from './model';
 import { isNullWord } from './query';
 
-export type TypedScalar =
+type TypedScalar =
   | { readonly type: 'null' }
   | { readonly type: 'str'; readonly value: string }
   | { readonly type: 'binary'; readonly value: Buffer }

@@ -7,7 +7,7 @@ const OUR_KINDS = /^(SealedSecret|Paas|PaasN[Ss])$/;
 // The base64 of one block under RSA-2048.
 const SHORTEST_CIPHERTEXT = 344;
 
-export interface LostCiphertext {
+interface LostCiphertext {
   readonly span: Span;
   readonly cause: string;
 }
