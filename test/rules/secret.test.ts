@@ -50,6 +50,18 @@ data:
     });
   });
 
+  it("finds a service account's token that was exported from the cluster", async () => {
+    const annotations = '  annotations: {kubernetes.io/service-account.name: deploy}\n';
+    const data = `data:\n  extra: ${base64('rose')}\n  token: ${base64('tulip')}\n`;
+    const text = secret(`${annotations}type: kubernetes.io/service-account-token\n${data}`);
+    await check({ ...config, 'a.yaml': mark(text, base64('tulip'), 'secret-plaintext') });
+  });
+
+  it('gives way to a finding on the kind when that is misspelt', async () => {
+    const text = secret('stringData:\n  password: tulip\n').replace('Secret', 'secret');
+    await check({ 'a.yaml': mark(text, 'secret', 'schema-invalid') });
+  });
+
   it('can be silenced for one line, set to another level, or ignored by path', async () => {
     await check({ 'a.yaml': secret('stringData:\n  # keyloupe-ignore secret-plaintext\n  password: tulip\n') });
     const plain = secret('stringData:\n  password: tulip\n');
@@ -106,8 +118,8 @@ describe('secret-value-type', () => {
 
 describe('secret-invalid', () => {
   it('takes a list under data only when it is one of bytes', async () => {
-    const plain = secret('data:\n  bytes: [104, 105]\n  words: [a, b]\n  large: [256]\n');
-    const marked = ['words', 'large'].reduce((text, key) => mark(text, key, 'secret-invalid'), plain);
+    const plain = secret('data:\n  bytes: [104, 105]\n  words: [a, b]\n  large: [256]\n  half: [1.5]\n');
+    const marked = ['words', 'large', 'half'].reduce((text, key) => mark(text, key, 'secret-invalid'), plain);
     await check({ 'a.yaml': marked, 'b.yaml': mark(await encrypted(plain), 'words', 'secret-invalid') });
   });
 

@@ -43,7 +43,7 @@ export function isRelevant(path: string, text: string): boolean {
   if (format === 'binary') return false;
   if (GITOPS_WORDS.test(text)) return true;
   // NUL bytes hide everything else in UTF-16 without a mark.
-  return /Secret|Paas|encryptedData|belastingdienst|^sops[:_]|"sops"|^\[sops\]|PRIVATE KEY|AGE-SECRET-KEY-|LS0tLS1CRUdJTi|^(binaryD|d)ata:|\0/m.test(
+  return /Secret|Paas|encryptedData|belastingdienst|^sops[:_]|"sops"|^\[sops\]|PRIVATE KEY|AGE-SECRET-KEY-|LS0tLS1CRUdJTi|^(binaryD|stringD|d)ata:|\0/m.test(
     text,
   );
 }
