@@ -220,6 +220,11 @@ ${rest}`);
     expect(await repo.get(name, 'password')).toBe('tulip');
   });
 
+  test('it warns that a variable is no longer filled in', async () => {
+    const repo = sealedWorkspace({ 'db.yaml': secret('  namespace: shop\nstringData:\n  password: ${PASSWORD}\n') });
+    expect((await repo.encrypt('db.yaml')).notes[0]).toMatch(/^Warning: password looks like a variable/);
+  });
+
   test.each([
     ['data:\n  password: tulip\n', 'is not base64'],
     ['strngData:\n  password: tulip\n', 'no field strngData'],

@@ -75,6 +75,9 @@ export async function sealClearValues(
 
 async function sealSecret(draft: Draft, root: number, values: Values, options: SealOptions): Promise<void> {
   const binding = await draft.bind(root, options.scope);
+  const variables = [...values].filter(([, value]) => judgeUnsealed(value.text() ?? '') === 'placeholder');
+  for (const [key] of variables)
+    draft.notes.push(`Warning: ${key} looks like a variable. It was sealed as text, so nothing will fill it in.`);
   await draft.convert(root, binding, await draft.confirmEndings(values));
 }
 
