@@ -3,6 +3,7 @@ import { parse as parseYaml } from 'yaml';
 import { check as checkMarked, mark } from '../support/check';
 import {
   CERTIFIED,
+  committed,
   controller,
   holding,
   kustomization,
@@ -194,14 +195,7 @@ describe('sealed-scope-annotation', () => {
 
 describe('sealed-identity-changed', () => {
   const rule = 'sealed-identity-changed';
-  /** A git whose HEAD has this text as db.yaml. */
-  const head = (text) => ({
-    run: async (_, args) => ({
-      status: 0,
-      stderr: '',
-      stdout: Buffer.from(args.includes('ls-tree') ? `100644 blob ${'a'.repeat(40)}\tdb.yaml\0` : text),
-    }),
-  });
+  const head = (text) => ({ run: committed('db.yaml', text).run });
   const git = { '.git/HEAD': '' };
   const wide = 'annotations:\n  sealedsecrets.bitnami.com/namespace-wide: "true"';
 

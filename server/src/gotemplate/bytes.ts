@@ -5,7 +5,7 @@ const rune =
   /[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}|[^]/g;
 
 export const toBuffer = (bytes: Bytes): Buffer => Buffer.from(bytes, 'latin1');
-export const isAscii = (text: string): boolean => !/[\x80-\uffff]/.test(text);
+const isAscii = (text: string): boolean => !/[\x80-\uffff]/.test(text);
 export const encode = (text: string): Bytes => (isAscii(text) ? text : Buffer.from(text).toString('latin1'));
 
 /** The bytes of each character. As in Go, every byte of invalid UTF-8 is a character of its own. */

@@ -17,6 +17,7 @@ import {
   URL_A,
   URL_B,
 } from '../../support/paas';
+import { committed } from '../../support/sealed';
 
 const KEY_FILE = '/home/user/id';
 const ARGOCD = '  capabilities:\n    argocd: {}\n';
@@ -30,11 +31,8 @@ const checkPaas = (files, options) =>
 
 /** A git whose HEAD holds `text` as a.yaml. */
 function since(text, files, options) {
-  const run = async (_, args) => ({
-    status: 0,
-    stdout: Buffer.from(args.includes('ls-tree') ? `100644 blob ${'0'.repeat(40)}\ta.yaml\0` : text),
-  });
-  return checkPaas({ '.git/HEAD': '', ...files }, { run, ...options });
+  const git = committed('a.yaml', text);
+  return checkPaas({ ...git.files, ...files }, { run: git.run, ...options });
 }
 
 it("finds nothing wrong in the operator's own values", async () => {
