@@ -44,7 +44,7 @@ describeWith(['git', 'sops'], 'diff', () => {
     repo.sops('rotate', '-i', FILE);
     const changes = (...args) => repo.diff(...args).match(/(?<=: ).*/g);
     const unknown = 're-encrypted, may have changed';
-    expect(changes([], NO_KEY)).toEqual([unknown, unknown, 'changed', 'replaced']);
+    expect(changes([], NO_KEY)).toEqual([unknown, unknown, 'changed', 'looks replaced; only a key can confirm it']);
     expect(changes()).toEqual(['re-encrypted, same value', 'changed', 'changed', 'replaced']);
     for (const format of ['text', 'markdown', 'json']) expect(repo.diff(['--format', format])).not.toMatch(VALUES);
     expect(repo.diff(['--reveal'])).toContain('stringData.password: changed\n      - tulip-1\n      + tulip-2\n');
@@ -78,6 +78,7 @@ describeWith(['git', 'sops'], 'diff', () => {
     repo.sops('set', FILE, '["stringData"]["password"]', '"tulip-2"');
     const diff = (options) => JSON.parse(repo.cli(['diff', '--format', 'json'], options).stdout).files[0];
     expect(diff()).toMatchObject({ rotated: false, warnings: [expect.stringContaining('the data key was kept')] });
+    expect(diff(NO_KEY)).toMatchObject({ rotated: true, rotationConfirmed: false });
   });
 
   it("sees a recipient in a later document's block, and a file that became unreadable plaintext", async () => {

@@ -24,7 +24,8 @@ interface Row {
   readonly key?: KeyDiff;
 }
 
-function rowsOf({ keys, settings, recipients, rotated, warnings, status }: FileDiff, quote: Quote): Row[] {
+function rowsOf(file: FileDiff, quote: Quote): Row[] {
+  const { keys, settings, recipients, rotated, rotationConfirmed, warnings, status } = file;
   const within = (document: string | undefined): string => (document ? `${quote(document)}: ` : '');
   const shown = (value: string | undefined): string => (value === undefined ? 'none' : quote(value));
   const who = ({ name, id }: NamedRecipient): string =>
@@ -42,8 +43,9 @@ function rowsOf({ keys, settings, recipients, rotated, warnings, status }: FileD
       subject: within(document) + name,
       change: `changed from ${shown(before)} to ${shown(after)}`,
     })),
-    ...(rotated ? [{ sign: '~', subject: 'data key', change: 'replaced' }] : []),
   ];
+  if (rotationConfirmed) rows.push({ sign: '~', subject: 'data key', change: 'replaced' });
+  else if (rotated) rows.push({ sign: '?', subject: 'data key', change: 'looks replaced; only a key can confirm it' });
   const quiet = rows.length + warnings.length === 0 && status === 'modified';
   return quiet ? [{ sign: '=', subject: 'secrets and recipients', change: 'unchanged' }] : rows;
 }
@@ -96,15 +98,18 @@ export function diffMarkdown(diffs: readonly FileDiff[]): string {
 export function diffJson(diffs: readonly FileDiff[], reveal: boolean): string {
   const shown = (value: Plaintext | undefined): unknown =>
     reveal && value ? (value.text() ?? { base64: value.bytes().toString('base64') }) : undefined;
-  const files = diffs.map(({ path, status, movedFrom, keys, recipients, settings, rotated, warnings }) => ({
-    file: displayPath(path),
-    status,
-    movedFrom: movedFrom && displayPath(movedFrom),
-    keys: keys.map((key) => ({ ...key, before: shown(key.before), after: shown(key.after) })),
-    recipients,
-    settings,
-    rotated,
-    warnings,
-  }));
+  const files = diffs.map(
+    ({ path, status, movedFrom, keys, recipients, settings, rotated, rotationConfirmed, warnings }) => ({
+      file: displayPath(path),
+      status,
+      movedFrom: movedFrom && displayPath(movedFrom),
+      keys: keys.map((key) => ({ ...key, before: shown(key.before), after: shown(key.after) })),
+      recipients,
+      settings,
+      rotated,
+      rotationConfirmed,
+      warnings,
+    }),
+  );
   return `${printable(JSON.stringify({ version: 1, files }, undefined, 2))}\n`;
 }
