@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { parse as parseYaml } from 'yaml';
 import * as service from '../../server/src/service';
 import { previewSecrets, secretsAsYaml } from '../../server/src/service/preview';
+import { planRekey, runRekey } from '../../server/src/service/rekey';
 import { resealDocument } from '../../server/src/service/sealed/reseal';
 import { definitionInTemplate } from '../../server/src/service/sealed/template-help';
 import {
@@ -86,10 +87,11 @@ describe('sealing one value', () => {
   ])('what is not read is refused, case %#', async (text, reason) => {
     const repo = sealedWorkspace({ 'db.yaml': text }, { keys });
     const { workspace } = repo;
-    const document = workspace.document('/repo/db.yaml');
-    await expect(resealDocument(workspace, document, other.certificate, workspace.keyring.ready)).rejects.toThrow(
-      reason,
-    );
+    const plan = await planRekey(workspace, ['/repo'], { cert: 'certs/prod.pem' });
+    const running = { save: vi.fn(), progress: vi.fn(), signal: new AbortController().signal };
+    expect((await runRekey(workspace, plan, running)).leftovers).toMatchObject([
+      { reason: expect.stringContaining(reason) },
+    ]);
     await expect(repo.run('reseal', 'db.yaml')).rejects.toThrow(reason);
     await expect(repo.set('db.yaml', 'token', 'x')).rejects.toThrow();
   });

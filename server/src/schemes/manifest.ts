@@ -33,3 +33,12 @@ export function isStringMap(root: Node | undefined, path: Path): boolean {
 export function isBase64Value(document: Document, root: number, path: Path): boolean {
   return path.length === 2 && path[0] === 'data' && isSecret(document.roots[root]);
 }
+
+export function isSecretKey(key: string): boolean {
+  return /^(?!\.(\.|$))[-._a-zA-Z0-9]{1,253}$/.test(key);
+}
+
+/** Kubernetes reads YAML 1.1. */
+export function isTrue(node: Node | undefined): boolean {
+  return /^(true|yes|on|y)$/i.test(textAt(node) ?? '');
+}

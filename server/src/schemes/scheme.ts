@@ -18,6 +18,8 @@ export interface Envelope {
 export interface ProtectedValue extends Address {
   readonly span: Span;
   readonly encrypted: boolean;
+  /** Not encrypted, yet perhaps not clear: a variable, or a piece of a ciphertext. It is never encrypted unasked. */
+  readonly doubtful?: boolean;
 }
 
 export interface Revelation {

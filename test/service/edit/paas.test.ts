@@ -15,6 +15,13 @@ describe('editing a Paas', () => {
     expect(openedIn(repo.read('a.yaml'), 'my-paas')).toEqual(['marble', 'one\ntwo\n']);
   });
 
+  it('leaves a variable for whatever fills it in', async () => {
+    const repo = administrator({ 'a.yaml': `${BEFORE}    later: \${DEPLOY_KEY}\n` });
+    const view = await editing(repo, 'a.yaml');
+    await view.save(view.text.replace('tulip', 'marble'));
+    expect(repo.read('a.yaml')).toContain('later: ${DEPLOY_KEY}');
+  });
+
   it('encrypts everything again under a new name', async () => {
     const repo = administrator({ 'a.yaml': BEFORE });
     const view = await editing(repo, 'a.yaml');

@@ -40,6 +40,14 @@ describe('editing a SealedSecret', () => {
     expect(await repo.get('db.yaml', 'user')).toBe('shop');
   });
 
+  it('does not seal a variable or a damaged ciphertext that was left as it is', async () => {
+    const kept = { later: '${SEALED}', cut: controller.seal('x').slice(0, 100) };
+    const before = sealedSecret({ ...kept, password: controller.seal('tulip') });
+    const { repo, view } = await start(before);
+    await view.save(view.text.replace('tulip', 'marble'));
+    expect(changedLines(before, repo.read('db.yaml'))).toEqual([expect.stringContaining('password: ')]);
+  });
+
   it('keeps a value that is binary, or that no key opens', async () => {
     const foreign = (await newController()).seal('x');
     const blob = controller.seal(Buffer.from([255, 0]));

@@ -1,5 +1,6 @@
 import { decodeBase64 } from '../../bytes';
 import { type Document, entryOf, type Node, nodeAt, scalarAt, startsWithPath, textAt, typeOf } from '../../document';
+import { isSecretKey } from '../../schemes/manifest';
 import { isSubstituted } from '../../schemes/secret-content';
 import { looksEncrypted, mentionsSops, parseCiphertext } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
@@ -9,7 +10,6 @@ import { refusalsOf, REQUIRED_KEYS } from '../shared/secret-refusals';
 import { type SecretEntry, secretsIn, textOf, type WrittenSecret } from '../shared/secrets';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
-const KEY_NAME = /^(?!\.(\.|$))[-._a-zA-Z0-9]{1,253}$/;
 
 export const rule: Rule = {
   id: 'secret-invalid',
@@ -33,7 +33,7 @@ Text belongs under \`stringData\`. Under \`data\`, Set Value and \`keyloupe set\
 };
 
 function keyFault({ key }: SecretEntry): Report | undefined {
-  if (KEY_NAME.test(key.value) || isSubstituted(key.value)) return undefined;
+  if (isSecretKey(key.value) || isSubstituted(key.value)) return undefined;
   return { span: key.span, message: 'A key in a Secret may hold only letters, digits, "-", "_" and ".". Rename it.' };
 }
 

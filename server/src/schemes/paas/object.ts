@@ -12,9 +12,9 @@ import {
   type ScalarNode,
   textAt,
 } from '../../document';
-import { nameOf, namespaceOf } from '../manifest';
+import { isTrue, nameOf, namespaceOf } from '../manifest';
 import type { ProtectedValue } from '../scheme';
-import { stateOf, type ValueState } from './state';
+import { mayBeRemnant, stateOf, type ValueState } from './state';
 
 export const PAAS_GROUP = 'cpet.belastingdienst.nl';
 export const PAAS_TYPES = { group: PAAS_GROUP, kinds: ['Paas', 'PaasNS'], versions: ['v1alpha2', 'v1alpha1'] } as const;
@@ -136,17 +136,25 @@ function readSecret(
   const text = textAt(scalar) ?? '';
   const state = inSops ? 'deferred' : stateOf(text);
   const encrypted = state !== 'clear' && state !== 'deferred';
+  const doubtful = state === 'deferred' || (state === 'clear' && mayBeRemnant(text));
   const url = key.value;
-  return { root, path: [...parent, url], span: value.span, encrypted, url, key, scalar, text, state, misplaced };
+  return {
+    root,
+    path: [...parent, url],
+    span: value.span,
+    encrypted,
+    doubtful,
+    url,
+    key,
+    scalar,
+    text,
+    state,
+    misplaced,
+  };
 }
 
 function child(node: Node | undefined, name: string): Entry | undefined {
   return mergedEntriesOf(node).find(({ key }) => key.value === name);
-}
-
-/** Kubernetes reads YAML 1.1. */
-function isTrue(node: Node | undefined): boolean {
-  return /^(true|yes|on|y)$/i.test(textAt(node) ?? '');
 }
 
 /** For messages: "the capability argocd". */

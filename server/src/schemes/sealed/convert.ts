@@ -21,7 +21,7 @@ import {
 } from '../../document';
 import { Plaintext } from '../../keys';
 import { UserError } from '../../user-error';
-import { IDENTITY_FIELDS, SECRET_FIELDS } from '../manifest';
+import { IDENTITY_FIELDS, isSecretKey, isTrue, SECRET_FIELDS } from '../manifest';
 import { type Binding, scopeAnnotation, WIDE_SCOPES } from './binding';
 import { ENCRYPTED_DATA, TEMPLATE } from './resource';
 import { contentOf, edited, withNotedBinding, without, withScope, withValue } from './rewrite';
@@ -33,10 +33,6 @@ const PLAINTEXT_ANNOTATIONS = [
   'kapp.k14s.io/original',
 ];
 const KNOWN_FIELDS: readonly string[] = [...IDENTITY_FIELDS, ...SECRET_FIELDS, 'type', 'immutable'];
-
-export function isSecretKey(key: string): boolean {
-  return /^[-._a-zA-Z0-9]{1,253}$/.test(key) && !/^\.(\.|$)/.test(key);
-}
 
 export function requireSecretKey(key: string): string {
   if (isSecretKey(key)) return key;
@@ -129,12 +125,8 @@ function templateOf(secret: Node | undefined, { scope }: Binding): Content {
   const template = new Map<string, Content>([['metadata', metadata]]);
   const type = textAt(secret, 'type');
   if (type) template.set('type', type);
-  if (isImmutable(secret)) template.set('immutable', { literal: 'true' });
+  if (isTrue(nodeAt(secret, 'immutable'))) template.set('immutable', { literal: 'true' });
   return template;
-}
-
-export function isImmutable(node: Node | undefined): boolean {
-  return /^(true|yes|on|y)$/i.test(textAt(node, 'immutable') ?? '');
 }
 
 function unsealable(message: string): UserError {

@@ -1,6 +1,7 @@
 import type { Document } from '../../document';
 import type { Keys } from '../../keys';
 import type { Envelope, ProtectedValue, Revealed } from '../scheme';
+import { judgeUnsealed } from './ciphertext';
 import { type Opening, type Surroundings, unseal, type Unsealed } from './open';
 import { ENCRYPTED_DATA, isSealedSecret, readSealedSecret, type SealedItem, type SealedSecret } from './resource';
 
@@ -33,6 +34,7 @@ export function sealedEnvelope(secret: Placed, surroundings: () => Surroundings)
     root,
     path: [...ENCRYPTED_DATA, item.key],
     encrypted: item.ciphertext !== undefined,
+    doubtful: !item.ciphertext && judgeUnsealed(item.scalar.value) !== 'clear',
   }));
   const byKey = new Map(values.map((value) => [value.key, value]));
   return {

@@ -1,8 +1,7 @@
 // What keeps the controller from making a Secret, whatever the values are. The check and the preview both say so.
 import { entryOf, nodeAt, resolveAlias, type Span } from '../../document';
-import { SECRET_FIELDS } from '../manifest';
+import { isSecretKey, SECRET_FIELDS } from '../manifest';
 import { isSubstituted } from '../secret-content';
-import { isSecretKey } from './convert';
 import { hasLegacyData, type SealedSecret } from './resource';
 
 export interface Refusal {

@@ -32,6 +32,7 @@ const STAND_IN = 'stand-in';
 interface Field extends Leaf {
   readonly scheme: SchemeActions;
   readonly encrypted: boolean;
+  readonly doubtful?: boolean;
 }
 
 interface OldField extends Field {
@@ -99,7 +100,7 @@ function fieldsOf(workspace: Workspace, document: Document): Field[] {
   return envelopesIn(workspace, document).flatMap(({ scheme, envelope }) =>
     envelope.values.flatMap((value) => {
       const leaf = leaves.get(addressId(value));
-      return leaf && !leaf.alias ? { ...leaf, scheme, encrypted: value.encrypted } : [];
+      return leaf && !leaf.alias ? { ...leaf, scheme, encrypted: value.encrypted, doubtful: value.doubtful } : [];
     }),
   );
 }
@@ -142,7 +143,7 @@ async function planFields(
 ): Promise<Plan> {
   const named = ({ path }: Address, text: string): string => JSON.stringify([path, text]);
   const kept = pairOff(
-    olds.filter(({ encrypted }) => encrypted),
+    olds.filter(({ encrypted, doubtful }) => encrypted || doubtful),
     fields,
     [
       { old: (old) => named(old, old.shown), new: (field) => named(field, field.scalar.value) },
@@ -174,7 +175,7 @@ async function planFields(
     return differs || fresh.some(([field]) => field.root === root && kept.has(field));
   };
   const stranded = [...kept].find(
-    ([field, old]) => !old.plaintext && !reopened.has(addressId(field)) && isRebound(field, old),
+    ([field, old]) => old.encrypted && !old.plaintext && !reopened.has(addressId(field)) && isRebound(field, old),
   );
   if (!stranded) return { draft, fresh, rebound };
   throw new UserError(

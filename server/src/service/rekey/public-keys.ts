@@ -3,8 +3,9 @@ import { type Document, formatPath } from '../../document';
 import type { Keys } from '../../keys';
 import { basename } from '../../paths';
 import type { FileChange } from '../../repository';
-import { paasObjectsIn } from '../../schemes/paas';
-import { requireUnexpired, sealedSecretsIn } from '../../schemes/sealed';
+import { holdsListed } from '../../repository/listed';
+import { isPaasObject, paasObjectsIn } from '../../schemes/paas';
+import { isSealedSecret, requireUnexpired, sealedSecretsIn } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
 import { listOf } from '../action';
 import { readPublicKey } from '../paas/public-key';
@@ -39,7 +40,7 @@ function sealingKey(workspace: Workspace, path: string): NewPublicKey {
   return {
     intent: `seal again for ${basename(path)} (${certificate.fingerprint})`,
     kinds: /^kind: *["']?SealedSecret\b/m,
-    appliesTo: (document) => sealedSecretsIn(document).length > 0,
+    appliesTo: (document) => sealedSecretsIn(document).length > 0 || holdsListed(document, isSealedSecret),
     async move(document, keys) {
       const { changes, unopened } = await resealDocument(workspace, document, certificate, keys);
       return { changes, unopened: unopened.map(({ key }) => key), separable: unopened.length === 0 };
@@ -52,7 +53,8 @@ function operatorKey(workspace: Workspace, path: string): NewPublicKey {
   return {
     intent: `encrypt again for ${basename(path)}`,
     kinds: /^kind: *["']?Paas(N[Ss])?\b/m,
-    appliesTo: (document) => paasObjectsIn(document).some(({ secrets }) => secrets.length > 0),
+    appliesTo: (document) =>
+      paasObjectsIn(document).some(({ secrets }) => secrets.length > 0) || holdsListed(document, isPaasObject),
     async move(document, keys) {
       const { changes, failed } = await reencryptDocument(workspace, document, path, keys);
       return { changes, unopened: failed.map((value) => formatPath(value.path)), separable: true };

@@ -15,7 +15,7 @@ import type { Context, Segment } from '../../gotemplate';
 import { type Keys, Plaintext } from '../../keys';
 import { refuseListed } from '../../repository/listed';
 import { controllerVersion, type Destination, destinationsOf } from '../../repository/sealed-secrets';
-import { nameOf, namespaceOf } from '../../schemes/manifest';
+import { isTrue, nameOf, namespaceOf } from '../../schemes/manifest';
 import type { Failure } from '../../schemes/scheme';
 import {
   conflictBetween,
@@ -23,7 +23,6 @@ import {
   describeBinding,
   ENCRYPTED_DATA,
   hasLegacyData,
-  isImmutable,
   isSealedSecret,
   judgeUnsealed,
   type Placed,
@@ -140,7 +139,7 @@ function render(secret: SealedSecret, unsealed: readonly Unsealed[], version: st
     namespace: namespaceOf(secret.node),
     metadata,
     type: textAt(template, 'type') || undefined,
-    immutable: isImmutable(template),
+    immutable: isTrue(nodeAt(template, 'immutable')),
     values,
     notes: [...variables.map(({ key }) => `${key} is filled in before it is applied.`), ...output.notes],
     failures: [...malformed.map(({ key }) => `${key} is not a sealed value.`), ...output.failures],
