@@ -90,15 +90,21 @@ describeWith(['sops'], 'keyloupe rekey', () => {
     expect(stdout).toMatch(/could read 1 value.*\n {2}a\.env\n {4}B\n\n$/);
   });
 
-  it('handles a dotenv file in which a key repeats', async () => {
-    const plain = 'A=one\nB=two\nA=three\nB=\n';
-    const clone = team({ 'a.env': plain });
+  it.each([
+    ['a.env', 'A=one\nB=two\nA=three\nB=\n'],
+    ['a.json', '{"A": "one", "A": "three", "B": {"A": 2}, "B": {"C": ""}}'],
+    ['a.ini', '[s]\nA = one\n[s]\nA = three\nB = two\n'],
+  ])('handles %s, in which a key repeats', async (name, plain) => {
+    const clone = team({ [name]: plain });
+    const decrypted = () => sopsIn(clone, cluster, 'decrypt', name).stdout;
+    const before = decrypted();
     clone.write({ '.sops.yaml': configFor(myKey, cluster) });
     expect(clone.cli(['rekey', '--yes']).status).toBe(0);
-    await expectClosedToOldKey('a.env', clone.before['a.env'], clone.read('a.env'));
-    expect(clone.cli(['edit', 'a.env'], { env: { EDITOR: 'sed -i.bak s/one/four/' } }).status).toBe(0);
-    expect(sopsIn(clone, cluster, 'decrypt', 'a.env').stdout).toBe(plain.replace('one', 'four'));
-    expect(clone.cli(['diff', '--reveal']).stdout).toContain('~ A: changed\n      - one\n      + four\n');
+    await expectClosedToOldKey(name, clone.before[name], clone.read(name));
+    expect(clone.cli(['edit', name], { env: { EDITOR: 'sed -i.bak s/one/four/' } }).status).toBe(0);
+    expect(decrypted()).toMatch(/four[^]*three/);
+    expect(decrypted()).toBe(before.replace('one', 'four'));
+    expect(clone.cli(['diff', '--reveal']).stdout).toContain('A: changed\n      - one\n      + four\n');
   });
 
   it('replaces the data key that sops updatekeys kept', async () => {

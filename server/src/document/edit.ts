@@ -3,7 +3,7 @@ import { UserError } from '../user-error';
 import { insertEntries, insertItem } from './insert';
 import { formatPath } from './key-path';
 import type { Address, Document, ListNode, MapNode, Node, Path, TextEdit } from './model';
-import { entryOf, isNull, lookup, nodeAt } from './query';
+import { entryOf, isNull, leavesOf, lookup, nodeAt } from './query';
 import { cannotHold, type Content, renderFlatKey, renderSectionName, yamlString } from './render';
 import { replaceNode } from './replace';
 
@@ -12,7 +12,10 @@ type Collection = MapNode | ListNode;
 /** Replaces the value at `address`, or adds it along with any maps that lead to it. */
 export function setValue(document: Document, address: Address, content: Content): TextEdit[] {
   const { path } = address;
-  let parent = document.format === 'dotenv' ? mapOfLine(document, address) : document.roots[address.root];
+  const shadowed = shadowedScalar(document, address);
+  if (shadowed)
+    return replaceNode(document, { kind: 'list', span: shadowed.span, flow: false, items: [shadowed] }, 0, content);
+  let parent = document.roots[address.root];
   for (const [depth, step] of path.entries()) {
     const here = path.slice(0, depth);
     const rest = (): Content => nest(path.slice(depth + 1), content);
@@ -32,12 +35,10 @@ export function setValue(document: Document, address: Address, content: Content)
   throw new UserError('bad-key-path', 'A whole document cannot be set.', 'Name one of its keys.');
 }
 
-/** A dotenv key can repeat, and its name finds only the first. A leaf stands for its own line. */
-function mapOfLine(document: Document, address: Address): Node | undefined {
-  const root = document.roots[address.root];
-  if (root?.kind !== 'map' || !('scalar' in address) || lookup(document, address) === address.scalar) return root;
-  const own = root.entries.find(({ value }) => value === address.scalar);
-  return own ? { ...root, entries: [own] } : root;
+/** Outside YAML, sops lets a key or a section repeat. A path finds only the first, but a leaf stands for its own place. */
+function shadowedScalar(document: Document, address: Address): Node | undefined {
+  if (document.format === 'yaml' || !('scalar' in address) || lookup(document, address) === address.scalar) return;
+  return leavesOf(document, (scalar) => scalar === address.scalar)[0]?.scalar;
 }
 
 /** Null, or `{}` in YAML, which grows into a block. */

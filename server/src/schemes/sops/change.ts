@@ -48,9 +48,9 @@ export function replacing(
   const names = new Set(values.map(([{ path }]) => path.at(-1)));
   return (place, { document }) => {
     if (!('scalar' in place) || !names.has(place.path.at(-1))) return undefined;
-    // A dotenv key can repeat. An address stands for all its lines, and a leaf only for the one with its text.
+    // Outside YAML a key can repeat. An address stands for all its places, and a leaf only for the one with its text.
     const fits = (given: Address | SopsLeaf): boolean =>
-      document.format !== 'dotenv' || !('selected' in given) || given.scalar.value === place.scalar.value;
+      document.format === 'yaml' || !('selected' in given) || given.scalar.value === place.scalar.value;
     return byAddress.get(addressId(place))?.find(([given]) => fits(given))?.[1];
   };
 }

@@ -52,9 +52,9 @@ export interface Version {
 }
 
 export async function readVersion(workspace: Workspace, document: Document, keys: Keys): Promise<Version> {
-  // A dotenv key can repeat.
+  // Outside YAML a key can repeat.
   const idOf = (address: Address, { start }: Span): string =>
-    addressId(address) + (document.format === 'dotenv' ? start : '');
+    addressId(address) + (document.format === 'yaml' ? '' : start);
   const guarded = new Map<string, { encrypted: boolean; value: Plaintext | undefined }>();
   const schemes = new Map<number, SchemeId>();
   let [altered, closed] = [false, false];
