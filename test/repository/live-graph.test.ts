@@ -57,6 +57,16 @@ describe('the graph across edits', () => {
     expect((await repo.check('apps/kustomization.yaml')).notChecked).toEqual([expect.stringContaining('is remote')]);
   });
 
+  test('a kustomization is checked again when the first secret and its Kustomization arrive together', async () => {
+    const generator = { configMapGenerator: [{ name: 'a', files: ['db.yaml'] }] };
+    const repo = testWorkspace({ 'apps/kustomization.yaml': toText(generator) });
+    expect((await repo.check('apps/kustomization.yaml')).findings).toEqual([]);
+    for (const [name, text] of Object.entries(fleet(WITH_KEY))) repo.write(name, text);
+    await repositoryOf(repo).prepareFor('/repo/apps/db.yaml');
+    expect(repositoryOf(repo).affectedBy('/repo/apps/db.yaml')).toContain('/repo/apps/kustomization.yaml');
+    expect((await repo.check('apps/kustomization.yaml')).findings).toMatchObject([{ rule: 'flux-generator-input' }]);
+  });
+
   test('checking only the affected files gives what a fresh check of everything gives', async () => {
     const patches = [{ target: { name: 'apps' }, patch: toText(flux('any', undefined, WITH_KEY)) }];
     const versions = Object.entries({
@@ -112,6 +122,11 @@ describe('the graph across edits', () => {
     );
     await fc.assert(property, runs(25));
   });
+});
+
+test('a Secret whose kind is in lower case is looked at', async () => {
+  const repo = testWorkspace({ 'a.yaml': secret('stringData:\n  a: b\n').replace('Secret', 'secret') });
+  expect((await repo.check('a.yaml')).findings).toMatchObject([{ message: expect.stringContaining('write Secret') }]);
 });
 
 describe('the listing', () => {

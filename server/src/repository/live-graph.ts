@@ -29,7 +29,7 @@ export class LiveGraph {
 
   /** Something at or below `path` may differ now. */
   touch(path: string): void {
-    if (this.exists) this.edited.add(path);
+    this.edited.add(path);
   }
 
   current(): Graph {
@@ -60,7 +60,11 @@ export class LiveGraph {
     const graph = yield* buildGraphInSteps(this.files, options);
     this.snapshot = { graph, listing };
     yield* graph.prepare();
-    if (!before || !files) return;
+    if (!before || !files) {
+      // Files were checked without a graph for as long as there was no secret.
+      for (const file of dependantsOf(graph, changed)) this.affected.add(file);
+      return;
+    }
     // A new kustomization file, for one, cuts off files that nothing ties to it in either graph.
     const routes = difference(yield* routesOf(before.graph), yield* routesOf(graph));
     const touched = [...new Set([...files, ...routes.map((route) => route.slice(0, route.indexOf('\0')))])];
@@ -70,11 +74,10 @@ export class LiveGraph {
     }
   }
 
-  /** The files whose findings may have changed through the edit to `path`, and any other since this was last asked. */
-  takeAffected(path: string): string[] {
-    const isFirst = !this.exists;
-    const graph = this.current();
-    const affected = isFirst ? dependantsOf(graph, [path]) : [...this.affected];
+  /** The files whose findings may have changed through the edits since this was last asked. */
+  takeAffected(): string[] {
+    this.current();
+    const affected = [...this.affected];
     this.affected.clear();
     return affected;
   }

@@ -6,8 +6,8 @@ import type { Shape } from '../schemes/shape';
 import { compileGlob } from './glob';
 
 export const PROJECT_CONFIG_NAME = '.keyloupe.yaml';
-export const RULE_LEVELS = ['error', 'warning', 'information', 'off'] as const;
-export type RuleLevel = (typeof RULE_LEVELS)[number];
+const RULE_LEVELS = ['error', 'warning', 'information', 'off'] as const;
+type RuleLevel = (typeof RULE_LEVELS)[number];
 
 const text = (doc: string): Shape => ({ doc, scalar: 'string' });
 const path = text(

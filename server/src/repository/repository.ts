@@ -110,7 +110,7 @@ export class Repository {
     const text = this.live.exists || isConfigFile(path) ? undefined : this.documentToCheck(path)?.text;
     const needsGraph = this.live.exists || (text !== undefined && (mentionsRbac(text) || this.isWorthFollowing(text)));
     const family = this.paases.takeAffected(path);
-    return [...new Set([path, ...configured, ...family, ...(needsGraph ? this.live.takeAffected(path) : [])])];
+    return [...new Set([path, ...configured, ...family, ...(needsGraph ? this.live.takeAffected() : [])])];
   }
 
   /** The parsed file, unless it is ignored, is a template, or has nothing that a rule looks at. */

@@ -13,7 +13,7 @@ export { objectsIn } from './build';
 export { generatorFormat } from './generators';
 export { type AppliedObject, chainOf, Graph, perGraph } from './graph';
 export type * from './model';
-export { doubtAbout, finalIdentity, FLUX_GROUP, isClusterScoped, isFluxKustomization, optsOut } from './object';
+export { doubtAbout, finalIdentity, FLUX_GROUP, isFluxKustomization, optsOut } from './object';
 export { SummaryCache } from './summary';
 export { fieldsAt, listAt, originAt, settingAt, settingsAt, toValue, valueAt } from './value';
 export { expandVariables } from './variables';

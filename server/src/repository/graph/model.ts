@@ -22,7 +22,7 @@ export interface Unknown {
 }
 
 /** An unknown that may have changed an object at or below `path`. */
-export interface Doubt {
+interface Doubt {
   readonly path: Path;
   readonly unknown: Unknown;
 }

@@ -6,7 +6,7 @@ import { propertyOf, type Scalar, type Schema } from './schema';
 import { objectTypeOf } from './validate';
 import { encryptedType, fieldAt, readingsOf } from './value';
 
-export interface StandIn {
+interface StandIn {
   readonly value: Scalar;
   /** False when the ciphertext's type is wrong for the field, or when no value that we tried meets its schema. */
   readonly fits: boolean;

@@ -5,7 +5,7 @@ import { nearMiss } from './spelling';
 import { fieldAt, hasVariable, scalarOf } from './value';
 import { check, type SchemaProblem, type ValidateOptions } from './walk';
 
-export type Validation =
+type Validation =
   | { readonly status: 'valid'; readonly source: KindSchema['source'] }
   /** When no problem is `certain`, a newer cluster may accept the object. */
   | { readonly status: 'problems'; readonly source: KindSchema['source']; readonly problems: readonly SchemaProblem[] }

@@ -5,7 +5,7 @@ import { type BuiltObject, originAt, type Placement } from '../../repository/gra
 import type { RuleContext } from '../rule';
 import { graphFor } from './flux';
 
-export interface Overlaid {
+interface Overlaid {
   /** It is a patch or a generator's input, and never an object by itself. */
   readonly isFragment: boolean;
   /** It is a template, and nothing builds it as it stands. */

@@ -5,7 +5,7 @@ import { basename } from '../../paths';
 import { UserError } from '../../user-error';
 import type { Workspace } from '../workspace';
 
-export interface SecretName {
+interface SecretName {
   readonly name: string;
   readonly namespace: string;
 }
