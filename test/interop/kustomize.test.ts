@@ -145,9 +145,23 @@ function describeObject({ metadata, subjects, roleRef, stringData, data, sops },
 }
 
 describeWith(['kustomize'], 'against kustomize build', () => {
+  function expectSame(kustomization, files) {
+    const contents = {
+      'top/kustomization.yaml': toText({ resources: ['s.yaml'], ...kustomization }),
+      'top/s.yaml': toText(manifest('v1', 'Secret', 's')),
+      ...files,
+    };
+    const real = runTool('kustomize', ['build', 'top'], { cwd: scratchFolder(contents) });
+    const expected = parseAllDocuments(real.stdout, { schema: 'failsafe' }).map((document) => document.toJS());
+    const { objects, unknowns } = graphOf(contents).applier('top');
+    expect([real.status, unknowns, objects.map(({ value }) => plain(value))]).toEqual([0, [], expected]);
+  }
+  const targeted = { patches: [{ path: 'p.yaml', target: { kind: 'Secret' } }] };
+  const untargeted = { patches: [{ path: 'p.yaml' }] };
+
   test.each([
-    ['a target', { patches: [{ path: 'p.yaml', target: { kind: 'Secret' } }] }],
-    ['no target', { patches: [{ path: 'p.yaml' }] }],
+    ['a target', targeted],
+    ['no target', untargeted],
     ['patchesStrategicMerge', { patchesStrategicMerge: ['p.yaml'] }],
   ])('a null among the labels and annotations of a patch with %s', (_, patches) => {
     const pairs = { a: 'x', b: 'x', c: 'x', d: 'x' };
@@ -156,16 +170,27 @@ describeWith(['kustomize'], 'against kustomize build', () => {
       'labels: null, annotations: {$patch: delete}',
       'labels: {$patch: replace, z: x}, annotations: null',
     ]) {
-      const contents = {
-        'top/kustomization.yaml': toText({ resources: ['s.yaml'], ...patches }),
+      expectSame(patches, {
         'top/s.yaml': toText(secret('s', { labels: pairs, annotations: pairs })),
         'top/p.yaml': `{apiVersion: v1, kind: Secret, metadata: {name: s, ${fields}}}`,
-      };
-      const real = runTool('kustomize', ['build', 'top'], { cwd: scratchFolder(contents) });
-      const [object] = graphOf(contents).applier('top').objects;
-      expect(plain(object.value).metadata).toEqual(parseAllDocuments(real.stdout)[0].toJS().metadata);
+      });
     }
   });
+
+  const list = (item) => ({ apiVersion: 'v1', kind: 'List', items: [item] });
+  const generator = { name: 'g', envs: ['a.env'], options: { disableNameSuffixHash: true, immutable: true } };
+  test.each([
+    ['a first annotation', targeted, { 'top/p.yaml': '- {op: add, path: /metadata/annotations/a, value: b}' }],
+    ['removing no annotations', targeted, { 'top/p.yaml': '- {op: remove, path: /metadata/annotations}' }],
+    ['a List of patches', untargeted, { 'top/p.yaml': toText(list(secret('s'))) }],
+    ['a List in a List', {}, { 'top/s.yaml': toText(list(list(secret('s')))) }],
+    ['fields in another case', { Namespace: 'shop', nameprefix: 'a-' }, {}],
+    [
+      'an immutable Secret from an odd env file',
+      { resources: [], secretGenerator: [generator] },
+      { 'top/a.env': '\ufeffA=1\r\n  B= 2 \n# C=3\nD\nexport E="a=b"\n' },
+    ],
+  ])('%s', (_, kustomization, files) => expectSame(kustomization, files));
 
   test('generated repositories give the same objects', () => {
     let [built, tried] = [0, 0];

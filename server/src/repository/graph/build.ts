@@ -79,17 +79,20 @@ export class Build {
   }
 }
 
-export interface Loaded {
+interface Loaded {
   readonly file?: string;
   readonly documents: readonly Value[];
 }
 
 export function objectsIn(root: Value, file: string, document: number): BuiltObject[] {
-  if (!isManifest(root)) return [];
-  const values = isList(root) ? listAt(root, 'items').filter(isManifest) : [root];
-  return values.map((value) =>
-    createObject(value, { file, document, encrypted: isEncrypted(root) || isEncrypted(value) }),
-  );
+  return unpack(root)
+    .filter(isManifest)
+    .map((value) => createObject(value, { file, document, encrypted: isEncrypted(root) || isEncrypted(value) }));
+}
+
+/** The items of a `kind: List`, at any depth; or else the value itself. */
+export function unpack(value: Value): Value[] {
+  return isList(value) ? listAt(value, 'items').flatMap(unpack) : [value];
 }
 
 function isManifest(value: Value): boolean {

@@ -57,6 +57,7 @@ function generate(build: Build, folder: string, entry: Value, kind: string, shar
     'metadata.labels': union(options.map((one) => valueAt(one, 'labels'))),
     'metadata.annotations': union(options.map((one) => valueAt(one, 'annotations'))),
     type: kind === 'Secret' ? (settingAt(entry, 'type') ?? 'Opaque') : undefined,
+    immutable: options.map((one) => valueAt(one, 'immutable')).find((one) => isTrue(one)),
     data: mapping(entry.span, data),
   });
   const object = {
@@ -99,7 +100,8 @@ function readEnv(build: Build, folder: string, { value, span: origin }: Scalar, 
   const summary = build.read(file, origin, role, 'text');
   const { encrypted = false, marker, text = '' } = 'reason' in summary ? {} : summary;
   const data = [...lineSpans(text)].flatMap((span): Datum[] => {
-    const [, key, content = ''] = /^\s*([\w.-]+)(?:=(.*))?$/.exec(text.slice(span.start, span.end)) ?? [];
+    const [, key, content = ''] =
+      /^\s*([\w.-][\w. -]*(?==)|[\w.-]+)(?:=(.*))?$/.exec(text.slice(span.start, span.end)) ?? [];
     if (key === undefined || (encrypted && key.startsWith('sops_'))) return [];
     return [{ key, text: content.startsWith('ENC[') ? undefined : content, origin: { file, ...span } }];
   });

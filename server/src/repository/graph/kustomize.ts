@@ -8,11 +8,30 @@ import type { BuiltObject, Unknown } from './model';
 import { applyPatch } from './patches';
 import { addAffix, addMetadata, followRenames, setNamespace } from './transformers';
 import { noteUnmodelled } from './unmodelled';
-import { listAt, mapping, type Origin, type Scalar, settingAt, settingsAt, type Value, valueAt } from './value';
+import {
+  fieldsAt,
+  listAt,
+  mapping,
+  type Origin,
+  type Scalar,
+  scalar,
+  settingAt,
+  settingsAt,
+  type Value,
+  valueAt,
+} from './value';
 import type { Workspace } from './workspace';
 
 const MAX_DEPTH = 100;
 const MAX_OBJECTS = 50_000;
+// kustomize reads these in any case: `nameprefix` works.
+const FIELDS = new Map(
+  `resources bases components namespace namePrefix nameSuffix labels commonLabels commonAnnotations patches
+  patchesStrategicMerge patchesJson6902 configMapGenerator secretGenerator generatorOptions generators transformers
+  replacements configurations helmCharts`
+    .split(/\s+/)
+    .map((name) => [name.toLowerCase(), name]),
+);
 
 interface Request {
   readonly folder: string;
@@ -79,12 +98,8 @@ export class Kustomize {
     const summary = build.read(file, origin, 'kustomization', 'whole');
     if ('reason' in summary) return build.doubt(summary);
     this.active.add(folder);
-    yield* this.apply(
-      build,
-      folder,
-      summary.documents.find(({ kind }) => kind === 'map') ?? mapping(origin),
-      overrides,
-    );
+    const root = summary.documents.find(({ kind }) => kind === 'map');
+    yield* this.apply(build, folder, root ? withUsualCase(root) : mapping(origin), overrides);
     this.active.delete(folder);
   }
 
@@ -139,6 +154,14 @@ export class Kustomize {
     if (unknown) build.doubt(unknown);
     else yield* this.enter(build, path, entry.span);
   }
+}
+
+function withUsualCase(kustomization: Value): Value {
+  const entries = fieldsAt(kustomization).map((field) => {
+    const name = FIELDS.get(field.key.value.toLowerCase()) ?? field.key.value;
+    return name === field.key.value ? field : { key: scalar(name, field.key.span), value: field.value };
+  });
+  return mapping(kustomization.span, entries);
 }
 
 function tooLarge(build: Build, origin: Origin): Unknown {

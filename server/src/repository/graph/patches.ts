@@ -1,6 +1,6 @@
 // `patches`, and the two fields that came before it.
 import { startsWithPath, textAt } from '../../document';
-import type { Build } from './build';
+import { type Build, unpack } from './build';
 import { jsonPatch, strategicMerge, type Writes } from './merge';
 import type { BuiltObject, Role, Step, Unknown } from './model';
 import { answersTo, changeObject, identityOf, NAME, NAMESPACE, withDoubt } from './object';
@@ -36,8 +36,10 @@ export function applyPatch(build: Build, folder: string, entry: Value, role: Rol
     // Flux decrypts a file under `patches` before the build, so its metadata never reaches the target.
     const clear = role === 'patch' && source?.encrypted ? withValue(patch, ['sops'], undefined) : patch;
     if (clear?.kind !== 'map') continue;
-    const copied = selects || role === 'legacy-patch' ? withTextMetadata(clear) : clear;
-    applyMerge(build, copied, entry, selects ?? ownTarget(build, clear), cause);
+    for (const one of unpack(clear)) {
+      const copied = selects || role === 'legacy-patch' ? withTextMetadata(one) : one;
+      applyMerge(build, copied, entry, selects ?? ownTarget(build, one), cause);
+    }
   }
 }
 
@@ -73,11 +75,20 @@ function applyOperations(build: Build, operations: List, selects: Selects, cause
   build.objects = build.objects.map((object) => {
     if (!selects(object)) return object;
     const writes: Writes = { wrote: [], removed: [] };
-    const value = build.workspace.spend(1) && jsonPatch(object.value, operations.items, writes);
+    const value =
+      build.workspace.spend(1) && withAnnotations(object.value, (one) => jsonPatch(one, operations.items, writes));
     if (value) return changeObject(object, value, { kind: 'json-patch', ...cause, ...writes });
     failure ??= build.unknown('unmodelled', operations.span, 'This patch does not apply to its target.');
     return withDoubt(object, [], failure);
   });
+}
+
+/** kustomize keeps annotations of its own on each object while it builds, so a JSON patch always finds that map. */
+function withAnnotations(value: Value, change: (value: Value) => Value | undefined): Value | undefined {
+  const path = ['metadata', 'annotations'];
+  if (fieldsAt(value, ...path).length > 0) return change(value);
+  const changed = change(withValue(value, path, mapping(value.span)) ?? value);
+  return changed && fieldsAt(changed, ...path).length === 0 ? withValue(changed, path, undefined) : changed;
 }
 
 function applyMerge(build: Build, patch: Value, entry: Value, selects: Selects, cause: Cause): void {
