@@ -1,12 +1,15 @@
 // `npm run screenshots`: takes the manual's pictures from the demo, in a real editor, into docs/images.
 // With --all it then saves every screen in both themes to build/screenshots, to be looked over before a release.
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { generateKeyPairSync } from 'node:crypto';
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createDemo } from './demo/create.mjs';
 import { importTypeScript } from './import-typescript.mjs';
 
 const DATABASE = 'apps/shop/database.sops.yaml';
+const SEALED = 'blog/database.sealed.yaml';
+const PAAS = 'portal/paas.yaml';
 const PASSWORD = /(?<=password: )ENC/;
 
 const { startEditor } = await importTypeScript('test/editor/harness/index.ts');
@@ -15,8 +18,15 @@ const demo = await createDemo(folder);
 const editor = await startEditor({
   workspace: demo.repository,
   openFile: DATABASE,
-  environment: { KEYLOUPE_KEY_FILES: demo.keyFiles.join(delimiter) },
-  settings: { 'breadcrumbs.enabled': false, 'editor.hover.above': false, 'editor.stickyScroll.enabled': false },
+  environment: {
+    KEYLOUPE_KEY_FILES: demo.keyFiles.join(delimiter),
+    PATH: [standInKubectl(), process.env.PATH].join(delimiter),
+  },
+  settings: {
+    'breadcrumbs.enabled': false,
+    'editor.hover.above': false,
+    'editor.stickyScroll.enabled': false,
+  },
   viewport: { width: 1280, height: 760 },
 });
 const { execute } = editor;
@@ -24,13 +34,14 @@ const { execute } = editor;
 const MANUAL = {
   async hover() {
     await editor.openFile(DATABASE);
-    await editor.problems(/flux-decryption-missing/);
+    // An editor that loses the focus stops waiting for its lenses.
     await editor.codeLenses('Edit decrypted');
+    await editor.problems(/flux-decryption-missing/);
     await editor.focusEditor();
     await editor.hover(PASSWORD, { until: 'tulip-orchard-42' });
   },
   async preview() {
-    await editor.openFile('blog/database.sealed.yaml');
+    await editor.openFile(SEALED);
     await editor.clickCodeLens('Preview Secret');
     await editor.text({ group: 2, until: 'kind: Secret' });
   },
@@ -42,6 +53,7 @@ const MANUAL = {
   },
 };
 
+// A screen with several steps pictures each but the last with `step`.
 const OTHERS = {
   async edit() {
     await editor.openFile(DATABASE);
@@ -66,25 +78,164 @@ const OTHERS = {
     await editor.runCommand('Keyloupe: Repair File');
     await editor.dialog();
   },
-  async walkthrough() {
+  async 'edit-sealed'(step) {
+    await useKeys(join(folder, 'keys', 'sealing.key'));
+    await editor.openFile('blog/mail.sealed.yaml');
+    await editor.clickCodeLens('Edit decrypted');
+    await saveEdit('amber-willow-8', step);
+  },
+  async 'edit-paas'(step) {
+    await editor.openFile(PAAS);
+    await editor.clickCodeLens('Edit decrypted');
+    await saveEdit('END EC PRIVATE KEY', step);
+  },
+  async certificate() {
+    await editor.openFile(SEALED);
+    await editor.clickCodeLens('cluster.pem');
+    await editor.quickPickItems('Another file');
+  },
+  async fetch(step) {
+    await editor.openFile(SEALED);
+    await editor.runCommand('Keyloupe: Fetch Certificate');
+    await editor.quickPickItems('cluster/prod');
+    await step('context');
+    await editor.pick('cluster/prod');
+    await editor.prompt('Save the certificate');
+    await step('file');
+    await editor.answerInput('blog/cluster.pem');
+    await toast('is current');
+  },
+  async reseal(step) {
+    await editor.openFile(SEALED);
+    await editor.cursorAt('name: database', { after: true });
+    await editor.insert('-2');
+    await editor.hover('database-2', { until: 'sealed-identity-changed' });
+    await step('renamed');
+    await editor.runCommand('Keyloupe: Reseal');
+    await editor.prompt('Give its value again');
+    await step('value');
+    await editor.answerInput('copper-meadow-5');
+    await toast('cluster.pem');
+  },
+  async scope() {
+    await editor.openFile(SEALED);
+    await editor.runCommand('Keyloupe: Change Sealing Scope');
+    await editor.dialog();
+  },
+  async 'ssh-key'(step) {
+    const file = deployKey();
+    await editor.openFile(PAAS);
+    await editor.runCommand('Keyloupe: Add SSH Key to Paas');
+    await editor.quickPickItems('deploy');
+    await step('file');
+    await editor.answerInput(file);
+    await editor.quickPickItems('Every namespace');
+    await step('level');
+    await editor.pick('Every namespace');
+    await editor.answerInput('ssh://git@git.example.org/portal/new.git', { prompt: 'URL of' });
+    await editor.text({ until: 'new.git: ' });
+  },
+  async 'pasted-key'() {
+    await editor.openFile(DATABASE);
+    await editor.cursorAt(PASSWORD);
+    await editor.runCommand('Keyloupe: Set Value');
+    await editor.prompt('Value for');
+    await editor.insert('-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n');
+    await editor.prompt('lost the line breaks');
+  },
+  async keys() {
+    await editor.openFile('apps/shop/payments.sops.yaml');
+    await editor.runCommand('Keyloupe: Show Keys');
+    await editor.text({ group: 2, until: 'Searched' });
+    await editor.runCommand('Keyloupe: Decrypt Preview');
+    await toast('payments-team');
+  },
+  async walkthrough(step) {
     // The first time, the editor may show its own walkthrough instead.
     await editor.waitFor('the walkthrough', async () => {
       await execute('workbench.action.openWalkthrough', 'keyloupe.keyloupe#start');
       await editor.page.locator('.getting-started-step[data-step-id$="#set-up"]').waitFor({ timeout: 10_000 });
       return true;
     });
-    await (await editor.webview()).getByText('creation_rules').waitFor();
+    const pages = {
+      'new-secret': 'Encrypted before',
+      read: 'Hover to read',
+      check: 'Before you push',
+      'set-up': 'A key and',
+    };
+    for (const [id, heading] of Object.entries(pages)) {
+      await editor.page.locator(`.getting-started-step[data-step-id$="#${id}"] .step-title`).click();
+      await (await editor.webview()).getByRole('heading', { name: heading }).waitFor();
+      if (id !== 'set-up') await step(id);
+    }
   },
 };
 
-async function take(name, show) {
+/** Returns its folder. It knows two contexts, and answers as a controller with the demo's certificate would. */
+function standInKubectl() {
+  const script = `#!/bin/sh
+case "$*" in
+  config*) printf 'kind-dev\\narn:aws:eks:eu-west-1:111122223333:cluster/prod\\n' ;;
+  *cert.pem) cat '${demo.repository}/blog/cluster.pem' ;;
+  *) echo '{"spec": {"ports": [{"name": "http"}]}}' ;;
+esac
+`;
+  writeFileSync(join(folder, 'kubectl'), script, { mode: 0o755 });
+  return folder;
+}
+
+function deployKey() {
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const ssh = join(editor.folders.home, '.ssh');
+  mkdirSync(ssh, { recursive: true });
+  writeFileSync(join(ssh, 'deploy'), privateKey.export({ type: 'sec1', format: 'pem' }));
+  return join(ssh, 'deploy');
+}
+
+function useKeys(...files) {
+  return editor.evaluate(
+    ({ workspace }, value) => workspace.getConfiguration('keyloupe').update('keyFiles', value, true),
+    files,
+  );
+}
+
+/** Types after `text` in the decrypted view, and saves. The demo's file stays changed. */
+async function saveEdit(text, step) {
+  await editor.cursorAt(text, { after: true });
+  await editor.type('-');
+  await editor.statusBar('Unsaved');
+  await step('unsaved');
+  await editor.save();
+  await editor.statusBar((items) => !items.join().includes('Unsaved'));
+}
+
+function toast(text) {
+  return editor.page.locator('.notification-toast', { hasText: text }).first().waitFor();
+}
+
+async function clearScreen() {
   await editor.press('Escape');
+  await editor.evaluate(async ({ commands, window, workspace }) => {
+    for (const document of workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
+      await window.showTextDocument(document);
+      await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    }
+  });
   for (const command of ['closeAllEditors', 'closePanel', 'closeSidebar']) await execute(`workbench.action.${command}`);
+  await useKeys();
   await execute('notifications.clearAll');
-  await show();
+}
+
+async function picture(name) {
   // Colours and layout arrive a moment after the text.
   await editor.page.waitForTimeout(1500);
   return editor.screenshot(name);
+}
+
+async function take(name, show) {
+  await clearScreen();
+  await show((step) => picture(`${name}-${step}`));
+  return picture(name);
 }
 
 try {
@@ -104,7 +255,7 @@ try {
 }
 
 /** One broken screen should not hide the rest. */
-function report(error) {
-  console.error(error.message);
+async function report(error) {
+  console.error([error.message, ...(await editor.notifications())].join('\n'));
   process.exitCode = 1;
 }
