@@ -1,3 +1,4 @@
+import { delimiter } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { createDemo } from '../../scripts/demo/create.mjs';
 import { describeWith, scratchFolder } from '../support/tools';
@@ -8,25 +9,29 @@ describeWith(['code-server', 'chromium'], 'the Secrets tree and the access pictu
     const { repository, keyFiles } = await createDemo(scratchFolder());
     const editor = await startEditor({
       workspace: repository,
-      settings: { 'keyloupe.keyFiles': keyFiles },
+      // Not the setting: a remote window drops a machine's setting from the user's file once the theme is written there.
+      environment: { KEYLOUPE_KEY_FILES: keyFiles.join(delimiter) },
       viewport: { width: 1400, height: 1000 },
     });
     onTestFinished(editor.stop);
     const { page } = editor;
-    const execute = (id) =>
-      editor.evaluate(({ commands }, command) => commands.executeCommand(command).then(() => {}), id);
     const row = (label) => page.getByRole('treeitem', { name: label }).first();
 
     await page.locator('.pane-header', { hasText: 'Secrets' }).waitFor();
     await page.locator('.explorer-viewlet .pane-header').first().click();
-    await execute('keyloupe.secrets.focus');
+    await editor.execute('keyloupe.secrets.focus');
     await row(/^warehouse, SOPS, you can open it/).waitFor();
     await row(/^payments, SOPS, none of your keys opens it/).waitFor();
     await row(/^mail, not encrypted.* 1 problem/).waitFor();
-    await row(/^warehouse/).hover();
-    await row(/^warehouse/)
-      .getByRole('button', { name: 'Show Access' })
-      .click();
+    // The tree is drawn again as problems arrive, which can swallow a click.
+    await editor.waitFor('the picture to open', async () => {
+      await row(/^warehouse/).hover();
+      await row(/^warehouse/)
+        .getByRole('button', { name: 'Show Access' })
+        .click({ timeout: 5000 });
+      await page.locator('.tab', { hasText: 'Access:' }).waitFor({ timeout: 10_000 });
+      return true;
+    });
 
     const picture = await editor.webview();
     await picture.getByRole('heading', { name: 'Who can read Secret warehouse' }).waitFor();
@@ -38,16 +43,16 @@ describeWith(['code-server', 'chromium'], 'the Secrets tree and the access pictu
     const textColour = () => picture.locator('body').evaluate((body) => getComputedStyle(body).color);
     const dark = await textColour();
     await editor.screenshot('access-dark');
-    await editor.evaluate(({ workspace }) =>
-      workspace.getConfiguration().update('workbench.colorTheme', 'Light 2026', true),
-    );
+    await editor.setTheme('light');
     await editor.waitFor('the light theme', async () => (await textColour()) !== dark);
     await editor.screenshot('access-light');
 
     // From the keyboard: the node after a group is the binding that lets it in.
-    await picture.getByRole('button', { name: /Group\s*reports-team/ }).focus();
-    await page.keyboard.press('ArrowRight');
-    await page.keyboard.press('Enter');
+    await editor.waitFor('the focus to reach the binding', async () => {
+      await picture.getByRole('button', { name: /Group\s*reports-team/ }).press('ArrowRight');
+      return /analysts/.test(await picture.locator('button:focus').innerText({ timeout: 5000 }));
+    });
+    await picture.locator('button:focus').press('Enter');
     const lineAtCursor = () =>
       editor.evaluate(
         ({ window: { activeTextEditor: one } }) => one && one.document.lineAt(one.selection.start.line + 2).text,

@@ -19,6 +19,13 @@ const BACKUP_MS = 3000;
 
 const newCanary = () => `canary${randomUUID().slice(0, 8)}`;
 
+/** Runs in the extension host of this test's editor, and looks among that process's own children. */
+function serverId() {
+  const { execFileSync } = process.getBuiltinModule('node:child_process');
+  const children = String(execFileSync('ps', ['-o', 'pid=,args=', '--ppid', String(process.pid)])).split('\n');
+  return children.filter((line) => /keyloupe.*dist\/server\.js/.test(line)).map((line) => parseInt(line))[0];
+}
+
 async function editing(settings = {}) {
   const sops = realSops();
   const workspace = scratchFolder({ [FILE]: sops.encrypt(FILE, PLAIN).stdout });
@@ -40,7 +47,8 @@ async function editing(settings = {}) {
       await editor.save();
       await editor.waitFor('the file to change', () => read() !== before);
       await editor.statusBar((items) => !items.some((item) => item.includes('Unsaved')));
-      return changedLines(before, read());
+      // It counts in seconds, so a quick second save leaves it alone.
+      return changedLines(before, read()).filter((line) => !line.includes('lastmodified'));
     },
     async typeOver(old, text) {
       await editor.select(old);
@@ -70,6 +78,7 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
     await editor.runCommand('Keyloupe: Edit Decrypted');
     await typeOver('shop', `${canary}-2`);
     await pause(BACKUP_MS);
+    await waitFor('the encrypted draft', () => editor.findOnDisk('"draft":"ENC[').length > 0);
     await editor.type('-mid-edit');
     await editor.kill();
     expect(disk.stop()).toEqual([]);
@@ -96,13 +105,15 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
     await typeOver('tulip', `${canary} a b`);
     await pause(BACKUP_MS);
     await editor.screenshot('edit-unsaved');
-    expect(await save()).toHaveLength(3);
+    expect(await save()).toHaveLength(2);
     expect(decrypted()).toContain(`password: ${canary} a b`);
 
     // Saving again writes nothing, and a view without edits follows its file.
     const saved = read();
-    await editor.save();
-    await editor.statusBar('Nothing changed');
+    await editor.waitFor('the passing message that nothing changed', async () => {
+      await editor.save();
+      return (await editor.statusBar()).includes('Nothing changed');
+    });
     expect(read()).toBe(saved);
     setOutside('user', 'mall');
     await editor.text({ until: 'user: mall' });
@@ -131,25 +142,36 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
     await editor.tabs((tabs) => !tabs.some((tab) => tab.includes('(edit)')));
     await editor.answerNotification('before the keys were locked', 'Reopen');
     await editor.text({ until: 'user: mine' });
-    await lockAfter(0.05);
     await editor.cursorAt('user: mine', { after: true });
     await editor.type('2');
-    await editor.tabs((tabs) => !tabs.some((tab) => tab.includes('(edit)')));
+    await editor.text({ until: 'user: mine2' });
+    await lockAfter(0.02);
+    // The idle time counts from the first command after the setting has reached the server.
+    await editor.waitFor('the idle view to close', async () => {
+      await editor.execute('keyloupe.validateWorkspace');
+      await editor.page.locator('.tab', { hasText: '(edit)' }).waitFor({ state: 'detached', timeout: 10_000 });
+      return true;
+    });
     await lockAfter(15);
     await editor.answerNotification('before the keys were locked', 'Reopen');
     await editor.text({ until: 'user: mine2' });
+    const hostId = () => editor.evaluate(() => process.pid);
+    const oldHost = await hostId();
     await Promise.all([editor.page.waitForEvent('load'), editor.runCommand('Developer: Reload Window')]);
+    await editor.waitFor('the new extension host', hostId, (id) => id !== oldHost);
     await editor.statusBar('Unsaved');
     await editor.screenshot('edit-restored');
     await editor.answerNotification('from last time', 'Reopen');
     await editor.text({ until: 'user: mine' });
     await typeOver(/<{7}[^]*the file/, '    user: both');
     await editor.text({ until: '\n    user: both\n    password' });
-    await editor.evaluate(async () => {
-      const { execFileSync } = process.getBuiltinModule('node:child_process');
-      const children = String(execFileSync('ps', ['-o', 'pid=,args=', '--ppid', String(process.pid)])).split('\n');
-      process.kill(parseInt(children.find((line) => /keyloupe.*dist\/server\.js/.test(line))), 'SIGKILL');
-    });
+    const oldServer = await editor.evaluate(serverId);
+    process.kill(oldServer, 'SIGKILL');
+    await editor.waitFor(
+      'a new server',
+      () => editor.evaluate(serverId),
+      (id) => id && id !== oldServer,
+    );
     await pause(BACKUP_MS);
     await save();
     expect(decrypted()).toContain('user: both');
@@ -162,7 +184,7 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
     expect(await editor.evaluate(({ window }) => window.activeTextEditor.document.languageId)).toBe('keyloupe-json');
     await typeOver('5432', '6543');
     await editor.screenshot('edit-value');
-    expect(await save()).toHaveLength(3);
+    expect(await save()).toHaveLength(2);
     expect(decrypted()).toContain('"port": 6543');
     expect(disk.stop()).toEqual([]);
   });

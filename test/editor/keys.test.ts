@@ -40,7 +40,7 @@ describeWith(['code-server', 'chromium', 'sops'], 'keys in a browser', () => {
     await editor.hover(CIPHERTEXT, { until: 'asks for the passphrase' });
     await editor.screenshot('keys-locked');
     await editor.clickHoverLink('Unlock');
-    await editor.answerInput(PASSPHRASE);
+    await editor.answerInput(PASSPHRASE, { prompt: /passphrase/i });
     await editor.statusBar(/1 key\b/);
     await editor.focusEditor();
     await editor.hover(CIPHERTEXT, { until: 'from-age' });

@@ -31,6 +31,7 @@ describeWith(['code-server', 'chromium', 'git', 'sops'], 'review and merge in a 
     await shown(canary);
     await editor.screenshot('merge-sides');
     await editor.runCommand('View: Close Editor');
+    await editor.tabs((tabs) => !tabs.some((tab) => tab.includes('↔')));
 
     await editor.focusEditor();
     await editor.runCommand('Keyloupe: Resolve Conflict');
@@ -43,7 +44,7 @@ describeWith(['code-server', 'chromium', 'git', 'sops'], 'review and merge in a 
 
     await editor.runCommand('Keyloupe: Show Changes');
     await editor.prompt('Compare');
-    await editor.type('main~1');
+    await editor.page.locator('.quick-input-box input').fill('main~1');
     await editor.quickPickItems(/main~1.*As typed/);
     await editor.press('Enter');
     await shown(/password:\sold/);

@@ -33,17 +33,19 @@ describeWith(['code-server', 'chromium', 'sops'], 'Rekey in the editor', () => {
     await editor.problems((lines) => !lines.some((line) => line.includes('contractor')));
     await editor.screenshot('rekey-report');
 
-    const report = await editor.evaluate(({ window }) => window.activeTextEditor.document.getText());
+    const report = await editor.text({ until: 'Rekeyed 2 files' });
     expect(report).toMatch(/contractor could read 2 values.*apps\/db\.yaml\n +stringData\.password/s);
     for (const name of names) {
       const status = ({ identity }) =>
         runTool('sops', ['decrypt', name], { cwd: workspace, env: { SOPS_AGE_KEY: identity } }).status;
       expect([status(myKey), status(otherKey)]).toEqual([0, 128]);
     }
-    const shown = await editor.evaluate(({ workspace }) =>
-      workspace.textDocuments.find(({ uri }) => uri.path.endsWith('/db.yaml')).getText(),
-    );
-    expect(shown).toBe(readFileSync(join(workspace, 'apps/db.yaml'), 'utf8'));
+    const shown = () =>
+      editor.evaluate(({ workspace }) =>
+        workspace.textDocuments.find(({ uri }) => uri.path.endsWith('/db.yaml')).getText(),
+      );
+    const saved = readFileSync(join(workspace, 'apps/db.yaml'), 'utf8');
+    await editor.waitFor('the open file to follow the disk', shown, (text) => text === saved);
     expect(editor.findOnDisk('tulip-orchard-42')).toEqual([]);
   });
 });

@@ -19,7 +19,8 @@ describeWith(['code-server', 'chromium', 'sops'], 'the first minutes', () => {
         await row.getByText(button, { exact: true }).waitFor({ timeout: 10_000 });
         return true;
       });
-      await row.getByText(button, { exact: true }).click();
+      // In one event: the page is drawn again as steps are ticked, and a second try would run the command twice.
+      await row.getByText(button, { exact: true }).dispatchEvent('click');
     }
 
     /** Which of these titles the palette offers. */
@@ -59,7 +60,12 @@ describeWith(['code-server', 'chromium', 'sops'], 'the first minutes', () => {
     expect(opened.stdout).toContain('password: first-canary-7');
 
     const titles = ['Show Keys', 'Decrypt Preview', 'Repair File', 'Reseal', 'Rename Paas', 'Resolve Conflict'];
-    const expectOffered = (wanted) => expect.poll(() => offered(titles), { timeout: 60_000 }).toEqual(wanted);
+    const expectOffered = (wanted) =>
+      editor.waitFor(
+        `the palette to offer ${wanted}`,
+        () => offered(titles),
+        (found) => found.join() === wanted.join(),
+      );
     await expectOffered(['Show Keys', 'Decrypt Preview', 'Repair File']);
     await editor.openFile('notes.md');
     await expectOffered(['Show Keys']);

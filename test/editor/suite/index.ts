@@ -14,7 +14,7 @@ export async function run(): Promise<void> {
     await load();
   }
 
-  const { passes, failures } = await new Promise<Mocha.Stats>((resolve) => {
+  const { passes, failures } = await new Promise((resolve) => {
     const runner = mocha.run(() => resolve(runner.stats!));
   });
   if (failures > 0) throw new Error(`${failures} of the editor tests failed.`);

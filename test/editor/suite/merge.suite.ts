@@ -4,7 +4,7 @@ import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
 import { findTool } from '../../../scripts/tools.mjs';
 import { waitFor } from '../harness/wait';
-import { closeAll, open, problems, run, uriOf, view } from './support';
+import { closeAll, offered, open, problems, run, uriOf, view } from './support';
 
 const FILE = 'review/webhook.sops.yaml';
 
@@ -22,7 +22,11 @@ describe('Review and merge', () => {
     await open(FILE);
     await run('keyloupe.showChanges', { uri: uriOf(FILE).toString(), argument: 'new-token' });
     const [left, right] = [await view(/amber-willow-2/), await view(/amber-willow-1/)];
-    const { input } = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const input = await waitFor(
+      'the diff tab',
+      () => vscode.window.tabGroups.activeTabGroup.activeTab.input,
+      ({ original }) => original,
+    );
     assert.deepEqual(
       [input.original, input.modified].map(String),
       [left, right].map(({ document }) => String(document.uri)),
@@ -37,8 +41,7 @@ describe('Review and merge', () => {
     await waitFor('the markers', () => document.getText().includes('<<<<<<<'));
     await problems(document.uri, (rules) => rules.includes('merge-conflict'));
     const whole = new vscode.Range(0, 0, document.lineCount, 0);
-    const actions = await run('vscode.executeCodeActionProvider', document.uri, whole);
-    const { command } = actions.find(({ title }) => title === 'Resolve the conflict by key');
+    const command = await offered('Resolve the conflict by key', 'CodeAction', document.uri, whole);
     await run(command.command, ...command.arguments);
     await problems(document.uri, (rules) => rules.length === 0);
     await document.save();

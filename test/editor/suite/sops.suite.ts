@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { waitFor } from '../harness/wait';
-import { closeAll, hover, open, problems, rangeOf, replace, run, select, uriOf, view } from './support';
+import { closeAll, hover, offered, open, problems, rangeOf, replace, run, select, uriOf, view } from './support';
 
 const DATABASE = 'apps/shop/database.sops.yaml';
 const PASSWORD = /(?<=password: )ENC.*/;
@@ -51,9 +51,9 @@ describe('SOPS', () => {
   it('encrypts a plain Secret through its quick fix', async () => {
     const editor = await open('apps/shop/mail.yaml');
     await problems(editor.document.uri, (rules) => rules.includes('secret-plaintext'));
-    const actions = await run('vscode.executeCodeActionProvider', editor.document.uri, rangeOf(editor, 'marble'));
-    assert.ok(actions.some(({ title }) => title === 'Encrypt selection'));
-    const { command } = actions.find(({ title }) => title === 'Encrypt this Secret');
+    const action = (title) => offered(title, 'CodeAction', editor.document.uri, rangeOf(editor, 'marble'));
+    await action('Encrypt selection');
+    const command = await action('Encrypt this Secret');
     await run(command.command, ...command.arguments);
     assert.doesNotMatch(editor.document.getText(), /marble/);
     await problems(editor.document.uri, (rules) => !rules.includes('secret-plaintext'));
@@ -61,8 +61,7 @@ describe('SOPS', () => {
 
   it('previews beside the file, highlighted, following changes, until the keys are locked', async () => {
     const editor = await open(DATABASE);
-    const lenses = await run('vscode.executeCodeLensProvider', editor.document.uri);
-    const { command } = lenses.find((lens) => lens.command.title === 'Decrypt preview');
+    const command = await offered('Decrypt preview', 'CodeLens', editor.document.uri);
     await run(command.command, ...command.arguments);
     const preview = await view(/password: tulip-orchard-42/);
     assert.deepEqual([preview.document.languageId, preview.viewColumn], ['yaml', vscode.ViewColumn.Two]);

@@ -10,7 +10,21 @@ export function uriOf(path) {
 
 export async function open(path) {
   await vscode.extensions.getExtension('keyloupe.keyloupe').activate();
-  return vscode.window.showTextDocument(uriOf(path), { viewColumn: vscode.ViewColumn.One, preview: false });
+  const editor = await vscode.window.showTextDocument(uriOf(path), {
+    viewColumn: vscode.ViewColumn.One,
+    preview: false,
+  });
+  // Commands act on the active editor, of which the extension host hears separately.
+  await waitFor(`${path} to be active`, () => vscode.window.activeTextEditor === editor);
+  return editor;
+}
+
+/** The command of the code action or lens with this title. A request is dropped when its file changes, so it asks again. */
+export function offered(title, provider, ...args) {
+  return waitFor(`the offer "${title}"`, async () => {
+    const offers = await run(`vscode.execute${provider}Provider`, ...args);
+    return offers.find((one) => (one.title ?? one.command.title) === title)?.command;
+  });
 }
 
 export function rangeOf({ document }, needle) {
