@@ -130,10 +130,9 @@ describe('sealed-undecryptable', () => {
 
   test('a cut in the body, and one stranger among good values', async () => {
     await checkWithKey({ 'db.yaml': failing(controller.seal('a longer password').slice(0, -8)) }, { answers: ['x'] });
-    // After a renewal, the stranger may be sound: its key is older or newer than the one that is held.
     const stranger = other.seal('x');
     await checkWithKey(
-      { 'db.yaml': mark(sealedSecret({ a: tulip, b: stranger }), stranger, 'sealed-undecryptable warning') },
+      { 'db.yaml': mark(sealedSecret({ a: tulip, b: stranger }), stranger, 'sealed-undecryptable') },
       { answers: ['x'] },
     );
   });

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { check, mark } from '../../support/check';
 import {
-  administrator,
   author,
   cipher,
   configured,
@@ -83,14 +82,10 @@ describe('paas-undecryptable', () => {
     expect(findings.map(({ message }) => /for (.*), so/.exec(message)[1])).toEqual(['the Paas jobs', 'another Paas']);
   });
 
-  it("does not take a value for the operator's other key as wrong, even beside one that opens", async () => {
+  it("only warns of a value that may be for the operator's other key, and only beside one that opens", async () => {
     const foreign = cipher('x', 'my-paas', large);
-    expect(
-      await administrator({ 'a.yaml': paas(`${secrets(good)}    b: ${foreign}\n`) }).check('a.yaml'),
-    ).toMatchObject({
-      findings: [],
-      notChecked: expect.arrayContaining([expect.stringContaining('spec.secrets.b does not open')]),
-    });
+    const both = paas(`${secrets(good)}    b: ${foreign}\n`);
+    await checkPaas({ 'a.yaml': mark(both, foreign, 'paas-undecryptable warning') });
     await checkPaas({ 'a.yaml': paas(secrets(foreign)) });
     const { notChecked } = await author({ 'a.yaml': paas(secrets(foreign)) }).check('a.yaml');
     expect(notChecked.join()).toContain('not checked');

@@ -45,6 +45,19 @@ describe("values from the operator's own crypt package", () => {
   });
 });
 
+it('takes a full block as proof of another name only beside a different block', () => {
+  const keys = [createPrivateKey(small.privatePem)];
+  const block = () => Buffer.from(cipher('x'.repeat(126), 'other', small), 'base64');
+  const failureOf = (...blocks) =>
+    openText(Buffer.concat(blocks).toString('base64'), { accepted: ['mine'], complete: true }, keys).failure.kind;
+  const first = block();
+  expect([failureOf(first), failureOf(first, first), failureOf(first, block())]).toEqual([
+    'no-key',
+    'no-key',
+    'damaged',
+  ]);
+});
+
 describe('node-forge', () => {
   const sizes = (chunk) => [1, chunk - 1, chunk, chunk + 1, 2 * chunk, 2 * chunk + 1];
   // It takes a third of a second for each block of the larger key.

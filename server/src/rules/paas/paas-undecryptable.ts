@@ -11,7 +11,7 @@ export const rule: Rule = {
   summary: "A secret of a Paas or PaasNS does not decrypt with the operator's key.",
   doc: `A value opens only under the name of its Paas; in a PaasNS, that is the Paas that owns the namespace. A value that was copied from another Paas, or that outlived a rename, is refused. Under \`spec.namespaces\` the operator's webhook lets it in, and it fails later.
 
-The message names the Paas that it was encrypted for when the repository or the last commit has that name, and the quick fix encrypts it for the right one. A value that fits none of your keys may be for another cluster, or for another of the operator's keys, and is not checked.`,
+The message names the Paas that it was encrypted for when the repository or the last commit has that name, and the quick fix encrypts it for the right one. When none of an object's values fits one of your keys, they are for another cluster, and are not checked. One such value beside others that open is only a warning, since a rotation can leave it on an older key.`,
   *check({ document, repository, revealed, committed }) {
     for (const object of paasObjectsIn(document)) {
       const someOpen = object.secrets.some((secret) => revealed.get(secret)?.plaintext?.length);
@@ -21,10 +21,8 @@ The message names the Paas that it was encrypted for when the repository or the 
         const { span } = secret;
         const path = formatPath(secret.path);
         if (failure.kind === 'no-key') {
-          if (someOpen)
-            yield {
-              notChecked: `${path} does not open, although other values here do: it is damaged, or for a key of the operator that you lack.`,
-            };
+          const message = `${path} does not open, although other values here do. It is damaged, or for a key of the operator that you lack. Check it with all the operator's keys, or set it again.`;
+          if (someOpen) yield { span, severity: 'warning', message, fixes: SET_AGAIN };
           continue;
         }
         if (!failure.otherName) {

@@ -42,9 +42,12 @@ export function nameDigest(paas: string): string {
   return labelDigest(HASH, paas);
 }
 
-/** What a value says about the name that it was encrypted for. Two blocks that agree are no chance. */
+/** What a value says about the name that it was encrypted for. Two different blocks that agree are no chance. */
 export function traceName(key: KeyObject, ciphertext: Buffer): LabelTrace | undefined {
-  const blocks = split(ciphertext, blockSize(key)).slice(0, 3);
+  // A repeated block would agree with itself, and a finding would then tell its author something about its padding.
+  const blocks = split(ciphertext, blockSize(key))
+    .slice(0, 3)
+    .filter((block, at, all) => all.findIndex((other) => other.equals(block)) === at);
   const [first, second] = blocks.flatMap((block) => traceLabel(HASH, key, block) ?? []);
   return first && { digest: first.digest, conclusive: first.conclusive || first.digest === second?.digest };
 }
