@@ -151,6 +151,7 @@ export class Diagnostics {
   private async queueAffected(path: string): Promise<void> {
     const { workspace, open } = this.session;
     const repository = workspace.repositoryOf(path);
+    await repository.prepareFor(path);
     await repository.catchUp();
     // A folder that appears or goes is reported as one path.
     const created = repository.files.kindOf(path) === 'directory' ? repository.candidates(path) : [];
