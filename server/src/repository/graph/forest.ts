@@ -40,18 +40,8 @@ export function* findAppliers(
   isIgnored: (path: string) => boolean,
   remotes: readonly string[],
 ): Steps<Applier[]> {
-  const found: { path: string; depth: number }[] = [];
-  for (const path of workspace.paths) {
-    const isManifest = (/\.ya?ml$/.test(path) || isKustomizationFile(path)) && !workspace.isHelmTemplate(path);
-    if (isManifest && !isIgnored(path)) found.push({ path, depth: path.split('/').length });
-    yield;
-  }
-  const files = found.sort((a, b) => a.depth - b.depth).map(({ path }) => path);
-  const written: BuiltObject[] = [];
-  for (const file of files) {
-    for (const object of writtenObjects(workspace, file)) written.push(object);
-    yield;
-  }
+  const files = yield* manifestFiles(workspace, isIgnored);
+  const written = yield* gitOpsObjectsIn(workspace, files);
   const kustomize = new Kustomize(workspace);
   const context = new Context(workspace, kustomize, new Sources(workspace, kustomize, written, remotes));
   yield* context.sources.survey(written);
@@ -81,13 +71,31 @@ export function* findAppliers(
   return forest.appliers();
 }
 
-function writtenObjects(workspace: Workspace, file: string): BuiltObject[] {
-  const isKustomization = isKustomizationFile(file);
-  if (!isKustomization && !GITOPS_GROUP.test(workspace.summary(file, 'glance').text)) return [];
-  const { documents } = workspace.summary(file, isKustomization ? 'whole' : 'manifest');
-  return documents.flatMap((root, document) =>
-    GITOPS_GROUP.test(textAt(root, 'apiVersion') ?? '') ? objectsIn(root, file, document) : [],
-  );
+/** The shallowest first. */
+function* manifestFiles(workspace: Workspace, isIgnored: (path: string) => boolean): Steps<string[]> {
+  const found: { path: string; depth: number }[] = [];
+  for (const path of workspace.paths) {
+    const isManifest = (/\.ya?ml$/.test(path) || isKustomizationFile(path)) && !workspace.isHelmTemplate(path);
+    if (isManifest && !isIgnored(path)) found.push({ path, depth: path.split('/').length });
+    yield;
+  }
+  return found.sort((a, b) => a.depth - b.depth).map(({ path }) => path);
+}
+
+/** The objects of Flux and Argo CD, as they are written. */
+function* gitOpsObjectsIn(workspace: Workspace, files: readonly string[]): Steps<BuiltObject[]> {
+  const written: BuiltObject[] = [];
+  for (const file of files) {
+    yield;
+    const isKustomization = isKustomizationFile(file);
+    if (!isKustomization && !GITOPS_GROUP.test(workspace.summary(file, 'glance').text)) continue;
+    const { documents } = workspace.summary(file, isKustomization ? 'whole' : 'manifest');
+    for (const [document, root] of documents.entries()) {
+      if (!GITOPS_GROUP.test(textAt(root, 'apiVersion') ?? '')) continue;
+      for (const object of objectsIn(root, file, document)) written.push(object);
+    }
+  }
+  return written;
 }
 
 /** Not a component, nor a Flux Kustomization in a file of kustomize's name. */
