@@ -6,8 +6,9 @@ const { Script } = require('node:vm');
 
 const name = basename(__filename, '.js');
 const filename = join(__dirname, `${name}.bundle.js`);
+const isCheck = name === 'cli' && process.argv[2] === 'check';
 // A cache takes time to load, and only a check needs the rules and schemas.
-exports.cache = join(__dirname, `${name}${name === 'cli' && process.argv.includes('check') ? '-check' : ''}.cache`);
+exports.cache = join(__dirname, `${name}${isCheck ? '-check' : ''}.cache`);
 let cachedData;
 try {
   cachedData = readFileSync(exports.cache);
@@ -16,4 +17,10 @@ try {
 }
 
 exports.script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
+// A check runs much code briefly, and Node 20's optimiser spends more on it than it saves. Caches hold only for the
+// flags that they were made under: so this comes after loading ours and Node's, and not while ours is being made.
+if (isCheck && require.main === module && process.versions.v8.startsWith('11.')) {
+  require('node:crypto');
+  require('node:v8').setFlagsFromString('--no-turbo-inlining --interrupt-budget=1000000 --semi-space-growth-factor=16');
+}
 exports.script.runInThisContext()(require, {}, __filename, __dirname);

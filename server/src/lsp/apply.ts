@@ -34,7 +34,8 @@ export async function applyOutcome(session: Session, { changes, notes = [], open
     await writeAtomically({ ...change, bytes: changedBytes(change) });
     workspace.changedOnDisk(change.path);
   }
-  if (inEditor.length > 0) {
+  if (inEditor[0]) {
+    workspace.expect(inEditor[0]);
     const { applied } = await connection.workspace.applyEdit({
       label: 'Keyloupe',
       edit: toWorkspaceEdit(session, inEditor),

@@ -1,5 +1,5 @@
 import { applyEdits, type Document, editsBetween, type TextEdit } from '../document';
-import { type Encoding, encodeText } from '../encoding';
+import { type DecodedText, type Encoding, encodeText } from '../encoding';
 
 /** Edits to one file, or a new file. The core only describes them; the editor or the CLI applies them. */
 export interface FileChange {
@@ -12,6 +12,8 @@ export interface FileChange {
   readonly onDisk?: boolean;
   /** A new file that only its owner may read. */
   readonly secret?: boolean;
+  /** The result, where it has been parsed already. */
+  readonly result?: Document;
 }
 
 export function editFile({ path, text, encoding }: Document, edits: readonly TextEdit[]): FileChange {
@@ -19,8 +21,9 @@ export function editFile({ path, text, encoding }: Document, edits: readonly Tex
 }
 
 /** The change from `before` to `after`, touching only the lines that differ. */
-export function changeBetween(before: Document, after: Pick<Document, 'text' | 'encoding'>): FileChange {
-  return { ...editFile(before, editsBetween(before.text, after.text)), encoding: after.encoding };
+export function changeBetween(before: Document, after: Document | DecodedText): FileChange {
+  const result = 'roots' in after && after.path === before.path && after.format === before.format ? after : undefined;
+  return { ...editFile(before, editsBetween(before.text, after.text)), encoding: after.encoding, result };
 }
 
 export function createFile(path: string, text: string): FileChange {

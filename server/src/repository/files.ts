@@ -99,7 +99,7 @@ export class Files {
    */
   document(path: string, isWanted?: (text: string) => boolean): Document | undefined {
     const known = this.documents.get(path);
-    let document = known && 'roots' in known ? known : undefined;
+    let document = known && isParsed(known) ? known : undefined;
     try {
       const source = known ?? this.read(path);
       if (!source) return undefined;
@@ -107,7 +107,7 @@ export class Files {
         if (!known && source.text.length <= SMALL_TEXT && this.listing?.has(path)) this.remember(path, source);
         return undefined;
       }
-      document ??= parse(path, source.text, { encoding: source.encoding });
+      document ??= isParsed(source) ? source : parse(path, source.text, { encoding: source.encoding });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       document = unreadable(path, error);
@@ -170,6 +170,10 @@ export class Files {
     this.cachedCharacters -= this.documents.get(path)?.text.length ?? 0;
     this.documents.delete(path);
   }
+}
+
+function isParsed(content: DecodedText): content is Document {
+  return 'roots' in content;
 }
 
 function unreadable(path: string, error: UserError): Document {

@@ -5,7 +5,7 @@ import type { Host } from '../host/host';
 import { type KeyOptions, Keyring } from '../keys';
 import { ancestors, basename, dirname, isInside, resolve } from '../paths';
 import { DEFAULT_SETTINGS, type Settings } from '../protocol';
-import { Repository } from '../repository';
+import { type FileChange, Repository } from '../repository';
 import { UserError } from '../user-error';
 
 export interface WorkspaceOptions {
@@ -23,6 +23,7 @@ export class Workspace {
   private readonly repositories = new Map<string, Repository>();
   private readonly roots = new Map<string, string>();
   private readonly buffers = new Map<string, { repository: Repository; encoding: Encoding }>();
+  private expected: Document | undefined;
 
   constructor(
     readonly host: Host,
@@ -73,7 +74,15 @@ export class Workspace {
     }
     const encoding = this.buffers.get(path)?.encoding ?? this.savedEncoding(path);
     this.buffers.set(path, { repository, encoding });
-    repository.update(path, { text, encoding });
+    const { expected } = this;
+    const isExpected = expected?.path === path && expected.text === text && expected.encoding === encoding;
+    this.expected = undefined;
+    repository.update(path, isExpected ? expected : { text, encoding });
+  }
+
+  /** An editor is about to report this change, whose result then needs no parsing or decrypting. */
+  expect({ result }: FileChange): void {
+    this.expected = result;
   }
 
   isOpen(path: string): boolean {
