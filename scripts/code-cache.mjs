@@ -9,10 +9,11 @@ const SECRET = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\
 
 /** Node's arguments for running a launcher, and saving its cache on the way out. Each run adds to the last one's. */
 function recording(name) {
-  const program = `const { script, cache } = require(${JSON.stringify(resolve(`dist/${name}.js`))});
+  const program = `process.execArgv = [];
+    const { script, cache } = require(process.argv[1]);
     const save = () => require('node:fs').writeFileSync(cache, script.createCachedData());
     process.on('exit', save).on('SIGTERM', () => process.exit());`;
-  return ['--eval', program, '--'];
+  return ['--eval', program, '--', resolve(`dist/${name}.js`)];
 }
 
 export async function writeCodeCaches() {
@@ -25,11 +26,11 @@ export async function writeCodeCaches() {
     writeFileSync(join(cwd, 'a.yaml'), SECRET);
     run('init');
     writeFileSync(join(cwd, 'kustomization.yaml'), 'namespace: a\nresources:\n  - a.yaml\n');
-    run('encrypt', '-i', 'a.yaml');
+    cli('encrypt', '-i', 'a.yaml');
     cli('decrypt', 'a.yaml');
     cli('check', '--decrypt');
 
-    const server = await startServer(cwd, { env, command: [...recording('server'), 'server', '--stdio'] });
+    const server = await startServer(cwd, { env, command: [...recording('server'), '--stdio'] });
     await server.open('a.yaml');
     await server.diagnostics('a.yaml');
     await server.hover('a.yaml', 'a: ENC');

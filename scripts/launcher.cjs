@@ -4,11 +4,12 @@ const { readFileSync } = require('node:fs');
 const { basename, join } = require('node:path');
 const { Script } = require('node:vm');
 
-const name = basename(__filename, '.js');
+const program = basename(__filename, '.js');
+const command = program === 'cli' ? process.argv[2] : undefined;
+const name = command === 'decrypt' || command === 'get' ? 'read' : program;
 const filename = join(__dirname, `${name}.bundle.js`);
-const isCheck = name === 'cli' && process.argv[2] === 'check';
-// A cache takes time to load, and only a check needs the rules and schemas.
-exports.cache = join(__dirname, `${name}${isCheck ? '-check' : ''}.cache`);
+// A cache takes time to load, and only a check needs the rules.
+exports.cache = join(__dirname, `${command === 'check' ? command : name}.cache`);
 let cachedData;
 try {
   cachedData = readFileSync(exports.cache);
@@ -19,7 +20,7 @@ try {
 exports.script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 // A check runs much code briefly, and Node 20's optimiser spends more on it than it saves. Caches hold only for the
 // flags that they were made under: so this comes after loading ours and Node's, and not while ours is being made.
-if (isCheck && require.main === module && process.versions.v8.startsWith('11.')) {
+if (command === 'check' && require.main === module && process.versions.v8.startsWith('11.')) {
   require('node:crypto');
   require('node:v8').setFlagsFromString('--no-turbo-inlining --interrupt-budget=1000000 --semi-space-growth-factor=16');
 }

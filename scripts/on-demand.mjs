@@ -45,8 +45,8 @@ function copyData(path) {
   return basename(path);
 }
 
-/** An esbuild plugin. `folder` leads from the bundle to dist/lib/. */
-export function onDemand(folder) {
+/** An esbuild plugin. `folder` leads from the bundle to dist/lib/. Code that waits cannot be shaken out, hence `own`. */
+export function onDemand(folder, own = OWN_ON_USE) {
   const pathOf = (name) => (isBuiltIn(name) ? name : `${folder}/${fileOf(name)}.js`);
   return {
     name: 'on-demand',
@@ -60,7 +60,7 @@ export function onDemand(folder) {
         const library = ON_USE.find((name) => name === path || name === `node:${path}`);
         if (library) return { path: library, namespace: 'library' };
         const [from, to] = [inServer(importer), inServer(resolve(resolveDir, path))];
-        const waits = path.startsWith('.') && OWN_ON_USE.some(([one, other]) => one.test(from) && other.test(to));
+        const waits = path.startsWith('.') && own.some(([one, other]) => one.test(from) && other.test(to));
         return waits ? { path: to, namespace: 'own' } : undefined;
       });
       build.onLoad({ filter: /./, namespace: 'library' }, ({ path }) => ({ contents: standIn(pathOf(path)) }));

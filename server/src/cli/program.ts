@@ -1,5 +1,4 @@
-import { Command } from 'commander';
-import { description, version } from '../../../package.json';
+import type { Command } from 'commander';
 import { access } from './commands/access';
 import { check } from './commands/check';
 import { completion } from './commands/completion';
@@ -22,11 +21,10 @@ import { repair } from './commands/repair';
 import { reseal } from './commands/reseal';
 import { set } from './commands/set';
 import { unset } from './commands/unset';
-import { allowOption, withExamples } from './options';
-import { print } from './stdout';
+import { type Definition, programOf } from './frame';
 
 // Behind functions, so that the bundle loads a command's file only when that command is wanted.
-const COMMANDS: Readonly<Record<string, () => (program: Command) => void>> = {
+const COMMANDS: Readonly<Record<string, () => Definition>> = {
   check: () => check,
   decrypt: () => decrypt,
   get: () => get,
@@ -54,32 +52,6 @@ const COMMANDS: Readonly<Record<string, () => (program: Command) => void>> = {
 
 /** Given the first argument, it defines only the command of that name, if that one needs no other. */
 export function createProgram(first = ''): Command {
-  const program = new Command('keyloupe')
-    .description(description)
-    .version(version)
-    .exitOverride()
-    // With their arguments, the commands leave no room for their descriptions on a terminal of 80 columns.
-    .configureHelp({ subcommandTerm: (command) => command.name() })
-    .showHelpAfterError('Run it with --help for its usage.');
-  // An unknown option may be a password that was meant for standard input.
-  program.configureOutput({
-    writeOut: print,
-    outputError: (text, write) =>
-      write(
-        text.replace(/(unknown option '--[\w-]+)=.*'/s, "$1'").replace(/(too many arguments.*?got \d+).*/s, '$1.\n'),
-      ),
-  });
   const isAlone = Object.hasOwn(COMMANDS, first) && first !== 'completion';
-  for (const [name, load] of Object.entries(COMMANDS)) if (!isAlone || name === first) load()(program);
-  for (const command of program.commands) {
-    const opensFiles = command.name() !== 'keys' && command.options.some(({ long }) => long === '--key');
-    if (opensFiles) command.addOption(allowOption());
-  }
-  return withExamples(
-    program,
-    'keyloupe init',
-    'keyloupe encrypt -i db.sops.yaml',
-    'keyloupe check',
-    'keyloupe help set',
-  );
+  return programOf(Object.entries(COMMANDS).flatMap(([name, load]) => (!isAlone || name === first ? load() : [])));
 }
