@@ -73,6 +73,13 @@ it.each([
   );
 });
 
+it.each([
+  ['a.env', 'a=1', ['a']],
+  ['a.ini', 'a = 1', ['DEFAULT', 'a']],
+])('a CR is refused in %s when it has no line feed', (name, text, path) => {
+  expect(() => setValue(parse(name, text), { root: 0, path }, 'x\ry')).toThrow(/would read as a line ending/);
+});
+
 it('any bytes are written back as they were read', () => {
   const marks = fc.constantFrom([], [0xff, 0xfe], [0xfe, 0xff], [0xef, 0xbb, 0xbf]);
   fc.assert(

@@ -1,6 +1,6 @@
 // Adding to the end of a map or a list.
 import { indentOfLine, layoutOf } from './layout';
-import { refuseFinalCr, refuseStrayBreaks } from './line-endings';
+import { refuseAmbiguousCr, refuseStrayBreaks } from './line-endings';
 import { columnOf, lineEnd, nextLineStart, startsLine } from './lines';
 import type { Document, ListNode, MapNode, Span, TextEdit } from './model';
 import { entrySpan } from './query';
@@ -27,7 +27,7 @@ export function insertEntries(
   if (entries.size === 0) return [];
   const { text, format } = document;
   const { newline } = layoutOf(document);
-  for (const value of entries.values()) refuseFinalCr(document, value);
+  if (format === 'dotenv') for (const value of entries.values()) refuseAmbiguousCr(document, value);
   if (format === 'dotenv' || (format === 'ini' && document.roots.includes(map))) {
     const lines = (format === 'ini' && text !== '' ? newline : '') + renderFlatFile(entries, format, newline);
     const open = text !== '' && !text.endsWith('\n');

@@ -13,8 +13,11 @@ export function refuseStrayBreaks({ format, text }: Document): void {
   throw new UserError('unwritable', message, 'Save it with LF line endings first.');
 }
 
-export function refuseFinalCr({ format, text }: Document, content: Content): void {
-  if (format !== 'dotenv' || typeof content !== 'string' || !content.endsWith('\r')) return;
-  if (!keepsCarriageReturns(text) && lineEnding(text) === '\n')
-    throw cannotHold(format, 'a clear value that ends in CR, which would read as a CRLF line ending');
+/** For a value in a dotenv or INI file. */
+export function refuseAmbiguousCr({ format, text }: Document, content: Content): void {
+  if (typeof content !== 'string' || !content.includes('\r')) return;
+  const endsLine = format === 'dotenv' && content.endsWith('\r') && lineEnding(text) === '\n';
+  // In a file with no line feed, any CR is taken for a line ending.
+  if (!text.includes('\n') || (endsLine && !keepsCarriageReturns(text)))
+    throw cannotHold(format, 'a clear value with a CR that would read as a line ending');
 }

@@ -2,7 +2,7 @@
 import { UserError } from '../user-error';
 import { checkAnchorsSurvive } from './anchors';
 import { indentOfLine, layoutOf } from './layout';
-import { refuseFinalCr, refuseStrayBreaks } from './line-endings';
+import { refuseAmbiguousCr, refuseStrayBreaks } from './line-endings';
 import { columnOf, lineEnd, startsLine } from './lines';
 import type { Comment, Document, ListNode, MapNode, Node, ScalarNode, Span, TextEdit } from './model';
 import { entryOf, nodeAt } from './query';
@@ -32,7 +32,7 @@ export function replaceNode(
   const key = typeof step === 'string' ? entryOf(parent, step)?.key : undefined;
   if (format === 'dotenv' || format === 'ini') {
     if (node.kind !== 'scalar') throw cannotHold(format, 'a value in the place of a section');
-    refuseFinalCr(document, content);
+    refuseAmbiguousCr(document, content);
     return [{ span: node.span, text: renderFlatValue(content, format) }];
   }
   if (format !== 'yaml') {
