@@ -35,6 +35,11 @@ module.exports = {
       { path: '^server/src/rules/', pathNot: '/index\\.ts$' },
       { path: '^server/src/rules/', pathNot: '^server/src/rules/(rule\\.ts|shared/)' },
     ),
+    forbid(
+      'service-by-its-entries',
+      { path: folders(['lsp', 'cli']) },
+      { path: folders(['service']), pathNot: '/index\\.ts$' },
+    ),
     forbid('client-imports-protocol-only', { path: '^client/' }, { path: '^server/', pathNot: 'src/protocol\\.ts$' }),
     forbid('server-ignores-client', { path: '^server/' }, { path: '^client/' }),
     forbid('vscode-in-client-only', { path: '^server/' }, { path: '^vscode$|@types/vscode/' }),

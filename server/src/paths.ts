@@ -6,7 +6,7 @@ const ROOT = /^(?:[A-Za-z]:\/|\/\/[^/]+\/|\/)/;
 const PLAIN_NAME = /^\.?[\w-][\w.-]*$/;
 const IN_OUR_FORM = /^(?:[A-Za-z]:)?(?:\/\.?[^/.][^/]*)+$/;
 
-export function isAbsolute(path: string): boolean {
+function isAbsolute(path: string): boolean {
   return ROOT.test(path);
 }
 

@@ -37,7 +37,7 @@ describe('the graph across edits', () => {
     const otherReads = vi.spyOn(other.host, 'readFile');
     other.type('a.yaml', 'name: test\n');
     expect(repositoryOf(other).affectedBy('/repo/a.yaml')).toEqual(['/repo/a.yaml']);
-    expect([await other.check('a.yaml'), lenses(other.workspace, '/repo/a.yaml')]).toEqual([undefined, []]);
+    expect([await other.check('a.yaml'), await lenses(other.workspace, '/repo/a.yaml')]).toEqual([undefined, []]);
     expect(otherReads).not.toHaveBeenCalledWith('/repo/b.yaml');
   });
 

@@ -20,14 +20,14 @@ const staging = (spec) => texts({ 'clusters/staging/apps.yaml': flux('apps', './
 const settings = await encrypted('TOKEN=rose\n', { name: 'a.env', rule: '' });
 
 describe('where a file goes', () => {
-  const told = (files, name = 'apps/db.yaml') =>
-    lenses(testWorkspace(files).workspace, `/repo/${name}`)
+  const told = async (files, name = 'apps/db.yaml') =>
+    (await lenses(testWorkspace(files).workspace, `/repo/${name}`))
       .filter(({ command }) => command === '')
       .map(({ title }) => title);
 
-  test('the lens names each cluster, Kustomization, final name and key', () => {
+  test('the lens names each cluster, Kustomization, final name and key', async () => {
     const files = { ...fleet({ ...WITH_KEY, targetNamespace: 'shop', namePrefix: 'eu-' }), ...staging({}), ...NAMED };
-    expect(told(files)).toEqual([
+    expect(await told(files)).toEqual([
       'clusters/prod › apps › shop/eu-db · key prod-cluster in Secret sops-age',
       'clusters/staging › apps › db · not decrypted',
     ]);
@@ -37,21 +37,23 @@ describe('where a file goes', () => {
     [{ args: ['--sops-age-secret=age'] }, "key in the controller's Secret age"],
     [{ env: [{ name: 'SOPS_AGE_KEY' }] }, "key in the controller's environment"],
     [{}, 'no key found'],
-  ])("the lens knows the controller's key: %j", (container, key) => {
-    expect(told({ ...fleet(NO_KEY), 'clusters/prod/c.yaml': toText(controller(container)) })).toEqual([
+  ])("the lens knows the controller's key: %j", async (container, key) => {
+    expect(await told({ ...fleet(NO_KEY), 'clusters/prod/c.yaml': toText(controller(container)) })).toEqual([
       `clusters/prod › apps › db · ${key}`,
     ]);
   });
 
-  test("a generator's input goes into a name with a hash, and a loose file has no lens", () => {
+  test("a generator's input goes into a name with a hash, and a loose file has no lens", async () => {
     const kustomization = { namespace: 'shop', secretGenerator: [{ name: 'settings', envs: ['a.env'] }] };
     const files = fleet(WITH_KEY, {
       'apps/kustomization.yaml': kustomization,
       'apps/a.env': settings,
       'apps/db.yaml': encryptedSecret,
     });
-    expect(told(files, 'apps/a.env')).toEqual(['clusters/prod › apps › shop/settings-<hash> · key in Secret sops-age']);
-    expect(told(files)).toEqual([]);
+    expect(await told(files, 'apps/a.env')).toEqual([
+      'clusters/prod › apps › shop/settings-<hash> · key in Secret sops-age',
+    ]);
+    expect(await told(files)).toEqual([]);
   });
 
   test('the hover waits for the sliced build, and says nothing of a file that changed meanwhile', async () => {

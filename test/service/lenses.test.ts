@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { usableLenses } from '../../server/src/service';
+import { lenses } from '../../server/src/service';
 import { lockedAgeFile } from '../keys/support';
 import { myKey } from '../support/keys';
 import { controller, sealedSecret, sealedWorkspace } from '../support/sealed';
@@ -10,7 +10,7 @@ const SEALED = { 'a.yaml': sealedSecret({ password: controller.seal('tulip') }) 
 const ALL = ['editDecrypted', 'editDecoded', 'decryptPreview', 'setValue'];
 
 async function decrypting({ workspace, path }) {
-  const commands = (await usableLenses(workspace, path('a.yaml'))).map(({ command }) => command);
+  const commands = (await lenses(workspace, path('a.yaml'))).map(({ command }) => command);
   return commands.filter((command) => ALL.includes(command));
 }
 

@@ -289,10 +289,10 @@ describe('the certificate', () => {
     await expect(used(sealedWorkspace({ ...files, ...config }))).rejects.toThrow('no certificate');
   });
 
-  test('a lens shows it', () => {
-    expect(service.lenses(sealedWorkspace(files).workspace, '/repo/db.yaml').map(({ title }) => title)).toContainEqual(
-      expect.stringMatching(/^certs\/prod\.pem \(SHA256:.{8}…, expires on 20/),
-    );
+  test('a lens shows it', async () => {
+    expect(
+      (await service.lenses(sealedWorkspace(files).workspace, '/repo/db.yaml')).map(({ title }) => title),
+    ).toContainEqual(expect.stringMatching(/^certs\/prod\.pem \(SHA256:.{8}…, expires on 20/));
   });
 });
 

@@ -11,9 +11,10 @@ import { type Session, toRange } from './session';
 
 export function toWorkspaceEdit(session: Session, changes: readonly FileChange[]): WorkspaceEdit {
   const files = changes.map(({ path, base = '', edits }) => {
-    const text = TextDocument.create('', '', 0, base);
+    const open = session.open.get(path);
+    const text = open?.getText() === base ? open : TextDocument.create('', '', 0, base);
     return {
-      textDocument: { uri: session.uriOf(path), version: session.open.get(path)?.version ?? null },
+      textDocument: { uri: session.uriOf(path), version: open?.version ?? null },
       edits: sortEdits(edits).map(({ span, text: newText }) => ({ range: toRange(text, span), newText })),
     };
   });

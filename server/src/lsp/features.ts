@@ -12,7 +12,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Span } from '../document';
 import { SERVER_COMMAND_PREFIX } from '../protocol';
 import type { Finding, Fix } from '../rules';
-import { checkFile, complete, definition, hover, offersAt, usableLenses } from '../service';
+import { checkFile, complete, definition, hover, lenses, offersAt } from '../service';
 import { toWorkspaceEdit } from './apply';
 import { toDiagnostic } from './diagnostics';
 import type { KeyWatch } from './key-watch';
@@ -97,7 +97,7 @@ export function serveFeatures(session: Session, keys: KeyWatch): void {
   connection.onCodeLens(
     forFile(
       async (path, text) =>
-        (await usableLenses(workspace, path)).flatMap((offer) =>
+        (await lenses(workspace, path)).flatMap((offer) =>
           toCommand(session, path, offer).map((command) => ({ range: toRange(text, offer.span), command })),
         ),
       { needsGraph: true },

@@ -2,7 +2,7 @@
 import type { Command } from 'vscode-languageserver';
 import type { Description } from '../service';
 
-export function escapeMarkdown(text: string): string {
+function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[!-/:-@[-`{-~]/g, '\\$&');
 }
 

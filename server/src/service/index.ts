@@ -16,4 +16,4 @@ export { hover } from './hover';
 export { definition } from './definition';
 export type { Description } from './describe';
 export { complete, type Completion } from './complete';
-export { lenses, offersAt, usableLenses } from './offers';
+export { lenses, offersAt } from './offers';

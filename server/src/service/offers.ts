@@ -13,12 +13,13 @@ import type { Workspace } from './workspace';
 const NEED_A_KEY = ['editDecrypted', 'editDecoded', 'decryptPreview'];
 
 /** Without those that decrypt, when no key of the user's could open the file, even after an Unlock. */
-export async function usableLenses(workspace: Workspace, path: string): Promise<Offer[]> {
+export async function lenses(workspace: Workspace, path: string): Promise<Offer[]> {
   const document = relevantDocument(workspace, path);
-  const found = document?.problems.length === 0 ? envelopesIn(workspace, document) : [];
+  if (!document || document.problems.length > 0 || !workspace.host.trusted) return [];
+  const found = envelopesIn(workspace, document);
   // First, since the Unlock lens goes by the latest search for keys.
   const opens = await anyOpens(workspace, found);
-  const all = lenses(workspace, path);
+  const all = possibleLenses(workspace, document, found);
   const mayUnlock =
     all.some(({ command }) => command === 'unlock') ||
     (workspace.keyring.withholdsRsaKeys && found.some(({ scheme }) => scheme.id !== 'sops'));
@@ -37,10 +38,7 @@ async function anyOpens({ keyring }: Workspace, found: readonly Protected[]): Pr
   return false;
 }
 
-export function lenses(workspace: Workspace, path: string): Offer[] {
-  const document = relevantDocument(workspace, path);
-  if (!document || document.problems.length > 0 || !workspace.host.trusted) return [];
-  const found = envelopesIn(workspace, document);
+function possibleLenses(workspace: Workspace, document: Document, found: readonly Protected[]): Offer[] {
   const own = [...new Set(found.map(({ scheme }) => scheme))].flatMap((scheme) => scheme.lenses(workspace, document));
   const covered = new Set(found.flatMap(({ envelope }) => envelope.roots));
   return [

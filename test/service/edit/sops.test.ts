@@ -48,7 +48,7 @@ describe('editing a SOPS file', () => {
 
   it('offers the lenses, and a link on a value of several lines', async () => {
     const { repo } = await start(TLS);
-    expect(lenses(repo.workspace, repo.path('a.yaml')).map(({ command }) => command)).toEqual(
+    expect((await lenses(repo.workspace, repo.path('a.yaml'))).map(({ command }) => command)).toEqual(
       expect.arrayContaining(['editDecrypted', 'editDecoded']),
     );
     const links = async (needle) => (await repo.hover('a.yaml', needle)).offers.map(({ command }) => command);

@@ -80,7 +80,7 @@ export function decryptDocument(document: Document, parts: readonly OpenFile[], 
 }
 
 /** Each document's values, without comments or layout. */
-export function plainContent({ file, values }: OpenFile, format: Format): Content[] {
+function plainContent({ file, values }: OpenFile, format: Format): Content[] {
   const leaves = new Map(file.leaves.map((leaf) => [addressId(leaf), leaf]));
   const convert = (node: Node, root: number, path: Path): Content[] => {
     if (node.kind === 'alias') return convert(node.target, root, path);

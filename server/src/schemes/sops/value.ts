@@ -14,7 +14,7 @@ export function valueOf(type: ValueType, content: string | Uint8Array): SopsValu
   return { type, plaintext: new Plaintext(content) };
 }
 
-export const EMPTY = valueOf('str', '');
+const EMPTY = valueOf('str', '');
 
 export function sameValue(a: SopsValue, b: SopsValue): boolean {
   return a.type === b.type && a.plaintext.equals(b.plaintext);

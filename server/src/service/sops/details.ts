@@ -8,7 +8,7 @@ import type { Details } from '../scheme-actions';
 import type { Workspace } from '../workspace';
 import { fileOf, unlockRoutes } from './unlock';
 
-export function whoCanOpen(workspace: Workspace, { document, metadata }: SopsFile): string {
+function whoCanOpen(workspace: Workspace, { document, metadata }: SopsFile): string {
   const config = workspace.repositoryOf(document.path).config(document.path);
   const names = (group: readonly Recipient[]): string => listOf(group.map((recipient) => config.labelOf(recipient)));
   const [only, second] = metadata.groups;
