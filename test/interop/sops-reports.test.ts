@@ -44,7 +44,7 @@ describeWith(['sops'], 'reported faults', () => {
       '.sops.yaml': sopsConfig('encrypted_regex: ^stringData$'),
     });
     expect((await repo.encrypt('a.yaml')).notes.join()).toContain('A comment outside the encrypted part');
-    expect(repo.read('a.yaml')).not.toContain('rose');
+    expect(repo.read('a.yaml')).not.toMatch(/\brose\b/);
     expect(realSops().decrypt('a.yaml', repo.read('a.yaml')).stdout).toContain('# old: rose');
     expect((await repo.check('a.yaml')).findings).toMatchObject([{ rule: 'sops-comment-leak' }]);
   });

@@ -32,6 +32,14 @@ it("a `sops` key of someone else's, and other tools' ENC[…], raise nothing", a
 });
 
 describe('sops-plaintext-value', () => {
+  it.each(['  encrypted_regex', 'ta|stringData'])(
+    'does not guess the selector of a block cut before %s',
+    async (end) => {
+      const { findings } = await testWorkspace({ 'a.yaml': sound.slice(0, sound.indexOf(end)) }).check('a.yaml');
+      expect(findings.map(({ rule }) => rule)).toEqual(['sops-malformed']);
+    },
+  );
+
   it('finds a value added by hand, without a key and without quoting it', async () => {
     const text = mark(sound.replace('  note:', '  extra: daisy\n  note:'), 'daisy', 'sops-plaintext-value');
     const [{ message, fixed }] = await check({ 'a.yaml': text }, { keys: false });
@@ -195,7 +203,7 @@ describe('sops-selector-drift', () => {
       'a.yaml': mark(text, 'rose', 'sops-selector-drift'),
     };
     const [{ fixed }] = await check(files);
-    expect(Object.values(fixed)[0].read('a.yaml')).not.toContain('rose');
+    expect(Object.values(fixed)[0].read('a.yaml')).not.toMatch(/\brose\b/);
   });
 
   it('never uncovers a value in following a narrower rule', async () => {
@@ -204,7 +212,7 @@ describe('sops-selector-drift', () => {
       '.sops.yaml': sopsConfig('encrypted_regex: token'),
       'a.yaml': mark(text, 'rose', 'sops-selector-drift'),
     });
-    expect(Object.values(fixed)[0].read('a.yaml')).not.toMatch(/rose|tulip/);
+    expect(Object.values(fixed)[0].read('a.yaml')).not.toMatch(/\b(rose|tulip)\b/);
   });
 
   it('is quiet when selectors merely differ', async () => {

@@ -15,6 +15,7 @@ Review the change, then run \`keyloupe repair FILE\`. With \`mac_only_encrypted:
     if (source === 'built') return;
     for (const { file, intact, damaged } of opened) {
       const { blocks, metadata, leaves, joined } = file;
+      if (metadata.cutShort) continue;
       if (intact || damaged.length > 0 || joined || !metadata.mac || !metadata.signedAt || leaves.some(isPending))
         continue;
       const stray = leaves.find(

@@ -11,6 +11,7 @@ export const rule: Rule = {
 Correct the rule in \`.sops.yaml\`, encrypt the values, and change those that were pushed.`,
   *check({ document }) {
     for (const { leaves, metadata, blocks } of sopsFilesIn(document)) {
+      if (metadata.cutShort) continue;
       const { selector } = metadata;
       // A selected value, even an empty one, shows that the selector works.
       if (leaves.some(({ selected, state }) => selected || state === 'encrypted')) continue;

@@ -10,7 +10,8 @@ export const rule: Rule = {
 
 Use Encrypt Selection, or \`keyloupe encrypt -i FILE\`. Both keep the other values' ciphertext.`,
   *check({ document }) {
-    for (const leaf of sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending))) {
+    const files = sopsFilesIn(document).filter(({ metadata }) => !metadata.cutShort);
+    for (const leaf of files.flatMap(({ leaves }) => leaves.filter(isPending))) {
       yield {
         span: (leaf.alias ?? leaf.scalar).span,
         message: `${formatPath(leaf.path)} is readable, and the file cannot be decrypted until it is encrypted. Encrypt it before you commit.`,

@@ -13,7 +13,7 @@ export const rule: Rule = {
     const current =
       file && source !== 'built' && document.format !== 'binary' ? currentRule(repository, document.path) : undefined;
     const [selector, second] = current?.rule.selectors ?? [];
-    if (!file || !current || !selector || second) return;
+    if (!file || file.metadata.cutShort || !current || !selector || second) return;
     for (const { path, scalar } of uncoveredBy(file, selector)) {
       yield {
         span: scalar.span,

@@ -19,6 +19,7 @@ Ciphertext cannot be copied between files or keys. Restore the block from git, o
   *check({ document }) {
     const files = sopsFilesIn(document);
     for (const { leaves, metadata } of files) {
+      if (metadata.cutShort) continue;
       for (const { selected, state, path, scalar } of leaves) {
         if (selected || state !== 'encrypted') continue;
         const message = `${describeSelector(metadata.selector)} does not cover ${formatPath(path)}, so it will never be decrypted. Move it back, or set it again.`;

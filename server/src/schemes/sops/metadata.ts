@@ -17,6 +17,7 @@ import {
   typeOf,
 } from '../../document';
 import { type Fields, RECIPIENT_TYPES, type WrappedKey } from '../../keys';
+import { closestName } from '../shape';
 import { type Ciphertext, parseCiphertext } from './ciphertext';
 import { unflatten } from './flatten';
 import { type KeyGroups, recipientOf } from './recipients';
@@ -41,6 +42,8 @@ export interface Metadata extends KeyGroups<WrappedKey> {
   readonly mac: Ciphertext | undefined;
   /** `lastmodified` as Go prints it, which is what the MAC is bound to. */
   readonly signedAt: string | undefined;
+  /** The block's end is missing, and with it perhaps the selector, so which values belong in clear is not known. */
+  readonly cutShort: boolean;
   /** Each makes sops refuse the file. */
   readonly problems: readonly MetadataProblem[];
 }
@@ -82,12 +85,15 @@ export function readMetadata({ text }: Document, { tree, heading }: Block): Meta
   };
 
   const missing = ['mac', 'lastmodified', 'version'].filter((field) => !textAt(tree, field));
+  const misspelt = entriesOf(tree).find(({ key }) => (closestName(key.value, missing) ?? key.value) !== key.value);
   if (missing.length > 0) {
-    complain(
-      undefined,
-      `The sops block has no ${missing.join(' or ')}. If the file was cut short, restore it from git.`,
-    );
+    const advice = misspelt
+      ? `Correct the spelling of ${misspelt.key.value}.`
+      : 'If the file was cut short, restore it from git.';
+    complain(undefined, `The sops block has no ${missing.join(' or ')}. ${advice}`);
   }
+  // sops writes the version last.
+  const cutShort = missing.includes('version') && !(misspelt && closestName(misspelt.key.value, ['version']));
   const mac = parseCiphertext(textAt(tree, 'mac') ?? '');
   if (!mac && !missing.includes('mac')) complain(nodeAt(tree, 'mac'), 'The MAC is broken. Restore it from git.');
   const lastModified = textAt(tree, 'lastmodified');
@@ -118,7 +124,7 @@ export function readMetadata({ text }: Document, { tree, heading }: Block): Meta
   }
 
   const macOnlyEncrypted = /^true$/i.test(textAt(tree, 'mac_only_encrypted') ?? '');
-  return { groups, threshold, selector, macOnlyEncrypted, mac, signedAt, problems };
+  return { groups, threshold, selector, macOnlyEncrypted, mac, signedAt, cutShort, problems };
 }
 
 /** The selectors that are set in a metadata block or a creation rule. */
