@@ -320,6 +320,7 @@ describe('flux-breaks-ciphertext', async () => {
       'drops the sops block',
       inData,
     ],
+    [{ secretGenerator: [{ name: 'db', behavior: 'merge', literals: ['a=b'] }] }, 'merge', 'has no password'],
   ])('flags %j', async (fields, needle, words, base = encryptedSecret) => {
     const files = overlay(fields, { 'apps/db.yaml': base });
     const [{ message, related }] = await check(marked(files, 'flux-breaks-ciphertext', [KUSTOMIZATION, needle]));
@@ -334,6 +335,7 @@ describe('flux-breaks-ciphertext', async () => {
     await check(overlay(operation({ op: 'add', path: '/type', value: 'Opaque' })));
     await check(overlay(operation({ op: 'add', path: '/stringData/note', value: '' })));
     await check(overlay({ patches: [{ path: 'other.yaml' }] }, { 'apps/db.yaml': secret('') }));
+    await check(overlay({ secretGenerator: [{ name: 'db', behavior: 'merge', literals: ['password=${PW}'] }] }));
     const replacement = await encrypted(secret('stringData:\n  password: rose\n'));
     await check(overlay({ patchesStrategicMerge: ['other.yaml'] }, { 'apps/other.yaml': replacement }));
   });

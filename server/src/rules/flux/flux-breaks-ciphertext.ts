@@ -11,6 +11,7 @@ import {
   type BuiltObject,
   perGraph,
 } from '../../repository/graph';
+import { SECRET_FIELDS } from '../../schemes/manifest';
 import {
   bindingOf,
   DEFAULT_SELECTOR,
@@ -32,7 +33,7 @@ export const rule: Rule = {
 
 - A patch that puts a value where the selector expects ciphertext. That includes an encrypted file under \`patches\`, which is plaintext by then and so needs a target that is not encrypted.
 - A patch that moves a ciphertext to another key, or merges two encrypted objects.
-- A generator with \`behavior: merge\` over an encrypted object, which drops its \`sops\` block.
+- A generator with \`behavior: merge\` over an encrypted object, which drops its \`sops\` block and all of its \`stringData\`.
 - \`encrypted_comment_regex\` and \`unencrypted_comment_regex\`, since the build drops comments.
 
 Put the overlay's values in a Secret of their own, or give the overlay its own copy of the file.`,
@@ -131,9 +132,12 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
     return [step, `${how} clear text at ${name}, where Flux expects ciphertext and fails.`];
   };
 
+  const found = walk({ ...NO_TEXT, roots: [object.value] }, selector).leaves.map((leaf) =>
+    mayBeOverwritten(object, leaf.path) ? undefined : faultOf(leaf),
+  );
   const faults = new Map<Step, Report & { span: Origin }>();
-  for (const leaf of walk({ ...NO_TEXT, roots: [object.value] }, selector).leaves) {
-    const [step, fact] = (mayBeOverwritten(object, leaf.path) ? undefined : faultOf(leaf)) ?? [];
+  for (const fault of [...found, lostInMerge(placement, object, written.leaves)]) {
+    const [step, fact] = fault ?? [];
     if (!step || faults.has(step)) continue;
     const related = [
       relatedAt({ file, ...written.blocks[0].heading }, 'The encrypted object'),
@@ -142,6 +146,26 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
     faults.set(step, { span: step.origin, message: `${fact} Keep such values in a Secret of their own.`, related });
   }
   return [...faults.values()];
+}
+
+/** kustomize merges only `data`, and the build succeeds without the rest. */
+function lostInMerge(
+  { document }: Placement,
+  object: BuiltObject,
+  leaves: readonly SopsLeaf[],
+): [Step, string] | undefined {
+  const step = object.trail.find(
+    ({ kind, removed = [] }) => kind === 'generator-merge' && removed.some(([field]) => field === 'stringData'),
+  );
+  const isLost = ({ root, state, path }: SopsLeaf): boolean =>
+    root === document &&
+    state === 'encrypted' &&
+    path[0] === 'stringData' &&
+    !SECRET_FIELDS.some(
+      (field) => valueAt(object.value, field, String(path[1])) ?? mayBeOverwritten(object, [field, ...path.slice(1)]),
+    );
+  const lost = step && leaves.find(isLost);
+  return lost && [step, `This merge drops stringData, so the cluster's Secret has no ${lost.path[1]}.`];
 }
 
 /** A copy of an encrypted file keeps its data key, however its values are edited. */
