@@ -139,6 +139,15 @@ describe('sources', () => {
     expect(applier('a').source.kind).toBe(kind);
   });
 
+  test('one path that fits is no proof, where the repository is known under another name', () => {
+    const { applier } = graphOf({
+      'ks/sync.yaml': flux('flux-system', './ks'),
+      'ks/a.yaml': flux('a', './apps/db', from('other')),
+      ...db,
+    });
+    expect(applier('a').source.kind).toBe('unknown');
+  });
+
   test("git's remotes decide where there is no bootstrap", () => {
     const contents = { 'ks/a.yaml': [flux('a', './apps/db', from('fleet')), gitRepository('fleet', own)], ...db };
     const kindWith = (url) =>

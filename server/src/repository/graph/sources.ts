@@ -135,7 +135,8 @@ export class Sources {
     });
     if (existing.length * 2 <= total) return false;
     if (existing.length > 1 || name === BOOTSTRAP_NAME || this.isNamedLikeRoot(repository)) return true;
-    return !repository && existing.some((path) => path.includes('/'));
+    // Where the repository shows its own source's name, one path that fits another name can be chance.
+    return !repository && this.selfApplied.size === 0 && existing.some((path) => path.includes('/'));
   }
 
   private exists(path: string): boolean {
