@@ -1,9 +1,11 @@
 // What every command starts from and ends with.
 import { createNodeHost } from '../host/node-host';
 import { writeAtomically } from '../host/write';
+import { expandPath } from '../keys';
 import { fromNative, relative, resolve } from '../paths';
 import { changedBytes } from '../repository';
 import { type Outcome, Workspace } from '../service';
+import { UserError } from '../user-error';
 import { say } from './output';
 import { terminalPrompts } from './terminal';
 
@@ -12,6 +14,7 @@ export interface KeyFlags {
   readonly allow?: readonly string[];
 }
 
+const KEY_FLAG = '--key';
 const host = createNodeHost(terminalPrompts);
 
 export function workingDirectory(): string {
@@ -34,8 +37,20 @@ export function openWorkspace(
   { key = [], allow }: KeyFlags,
   folders: readonly string[] = [workingDirectory()],
 ): Workspace {
-  const keys = { files: key, filesOrigin: '--key', baseFolder: workingDirectory(), allow, oneCommand: true };
+  const keys = { files: key, filesOrigin: KEY_FLAG, baseFolder: workingDirectory(), allow, oneCommand: true };
   return new Workspace(host, { folders, keys });
+}
+
+/** For commands that also succeed without a key: a mistyped --key must not pass for a run with one. */
+export async function requireGivenKeys({ keyring }: Workspace, { key = [] }: KeyFlags): Promise<void> {
+  if (key.length === 0) return;
+  const places = (await keyring.search()).filter(({ place }) => place === KEY_FLAG || place.endsWith(`(${KEY_FLAG})`));
+  const empty = places.filter(({ keys, locked, plugins }) => keys.length + locked.length + plugins.length === 0);
+  // A folder of keys may hold other files too.
+  const named = key.map((path) => `${expandPath(host, workingDirectory(), path)} (${KEY_FLAG})`);
+  if (empty.length < places.length && !empty.some(({ place }) => named.includes(place))) return;
+  const reasons = empty.flatMap(({ place, problems }) => problems.map((problem) => `\n  ${place}: ${problem}`));
+  throw new UserError('bad-key', `--key gives no private key.${reasons.join('')}`, 'Correct it, or leave it out.');
 }
 
 export async function applyOutcome({ changes, notes = [] }: Outcome): Promise<void> {

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Workspace } from '../../service';
 import { accessReport, can, GENERAL_LIMITS, pictureOf, toMermaid, toText } from '../../service/access';
 import { UserError } from '../../user-error';
-import { absolute, displayPath, type KeyFlags, openWorkspace, workingDirectory } from '../context';
+import { absolute, displayPath, type KeyFlags, openWorkspace, requireGivenKeys, workingDirectory } from '../context';
 import { keyOption, repeated, withExamples } from '../options';
 import { print, printable, printableLine, say, styled } from '../output';
 
@@ -41,6 +41,7 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
   const named = [...given, ...(flags.can?.slice(2) ?? [])];
   const paths = (named.length > 0 ? named : ['.']).map(absolute);
   const workspace = openWorkspace(flags);
+  await requireGivenKeys(workspace, flags);
   const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
   workspace.setFolders([...folders, workingDirectory()]);
   if (flags.can ?? flags.as ?? flags.asGroup ?? flags.namespace ?? flags.cluster) return ask(workspace, paths, flags);

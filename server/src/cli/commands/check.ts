@@ -3,7 +3,7 @@ import { NO_KEYS } from '../../keys';
 import { type Checked, checkFile, type CheckOptions, filesToCheck, type Workspace } from '../../service';
 import { checkBuilt } from '../../service/flux';
 import { UserError } from '../../user-error';
-import { absolute, type KeyFlags, openWorkspace, workingDirectory } from '../context';
+import { absolute, type KeyFlags, openWorkspace, requireGivenKeys, workingDirectory } from '../context';
 import { applyAutomaticFixes } from '../fix';
 import { keyOption, withExamples } from '../options';
 import { EXIT, print, say } from '../output';
@@ -47,6 +47,7 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
   if (given.includes('-')) return runOnPipe(given, flags);
   const paths = (given.length > 0 ? given : ['.']).map(absolute);
   const workspace = openWorkspace(flags);
+  await requireGivenKeys(workspace, flags);
   const folders = paths.filter((path) => workspace.isFolder(path));
   workspace.setFolders(folders.length > 0 ? folders : [workingDirectory()]);
   const keys = flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS;
@@ -58,9 +59,14 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
 }
 
 async function runOnPipe(given: readonly string[], flags: Flags): Promise<void> {
-  if (given.length > 1 || flags.fix)
-    throw new UserError('usage', '- goes with no path, and not with --fix.', 'Check the files in a run of their own.');
+  if (given.length > 1 || flags.fix || flags.staged)
+    throw new UserError(
+      'usage',
+      '- goes with no path, and not with --fix or --staged.',
+      'Check the files in a run of their own.',
+    );
   const workspace = openWorkspace(flags);
+  await requireGivenKeys(workspace, flags);
   const { path, bytes } = await readPipe();
   const keys = flags.decrypt || flags.key ? workspace.keyring.interactive : NO_KEYS;
   conclude(toReport(workspace, await checkBuilt(workspace, path, bytes, keys)), { ...flags, verbose: true });

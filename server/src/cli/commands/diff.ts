@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { diff as diffRevisions } from '../../service/diff';
 import { UserError } from '../../user-error';
-import { absolute, type KeyFlags, openWorkspace, workingDirectory } from '../context';
+import { absolute, type KeyFlags, openWorkspace, requireGivenKeys, workingDirectory } from '../context';
 import { keyOption, withExamples } from '../options';
 import { print, say } from '../output';
 import { diffJson, diffMarkdown, diffText } from '../reports/diff';
@@ -34,6 +34,7 @@ export function diff(program: Command): void {
         );
       const { revisions, paths } = splitOperands(operands);
       const workspace = openWorkspace(flags);
+      await requireGivenKeys(workspace, flags);
       const keys = workspace.keyring[reveal || flags.decrypt ? 'interactive' : 'ready'];
       const diffs = await diffRevisions(workspace, {
         folder: workingDirectory(),

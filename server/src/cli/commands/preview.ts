@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { previewSecrets, remarksOn, secretsAsJson, secretsAsYaml } from '../../service/preview';
-import { absolute, type KeyFlags, openWorkspace } from '../context';
+import { absolute, type KeyFlags, openWorkspace, requireGivenKeys } from '../context';
 import { keyOption, withExamples } from '../options';
 import { EXIT, printPlaintext, say } from '../output';
 import { isTerminal } from '../stdout';
@@ -26,6 +26,7 @@ export function preview(program: Command): void {
 
 async function run(file: string, flags: Flags): Promise<void> {
   const workspace = openWorkspace(flags);
+  await requireGivenKeys(workspace, flags);
   const secrets = await previewSecrets(workspace, absolute(file), workspace.keyring.interactive);
   const json = flags.outputType === 'json';
   printPlaintext(json ? secretsAsJson(secrets) : secretsAsYaml(secrets));
