@@ -36,6 +36,13 @@ describe('reading', () => {
     expect(cli(['get', 'a.yaml', '["stringData"]["password"]']).stdout).toBe('tulip');
   });
 
+  it('takes a bare key that starts with a dot, but not a path in the form of jq', () => {
+    const { cli } = repository();
+    cli(['set', 'a.yaml', '.dockerconfigjson'], { input: '{}' });
+    expect(cli(['get', 'a.yaml', '["stringData"][".dockerconfigjson"]']).stdout).toBe('{}');
+    expect(cli(['set', 'a.yaml', '.stringData.password'], { input: 'x' }).status).toBe(2);
+  });
+
   it('refuses a changed file unless told, and repair needs a yes', () => {
     const { cli, read } = repository({ 'a.yaml': sound.replace('name: db', 'name: other') });
     expect(cli(['decrypt', 'a.yaml'])).toMatchObject({
@@ -76,6 +83,18 @@ describe('writing', () => {
       status: 2,
       stderr: expect.stringContaining('--filename-override'),
     });
+  });
+
+  it.each([
+    [['set', 'a.yaml', 'stringData.a b'], 'x', 'cannot be a key'],
+    [['rename', 'a.yaml', 'user', 'a/b'], '', 'cannot be a key'],
+    [['set', 'a.yaml', 'stringData.blob'], Buffer.from([97, 255]), 'data.blob instead'],
+    [['set', 'a.yaml', 'data.blob', '--raw'], '!!', 'not base64'],
+    [['set', 'a.yaml', 'stringdata.password'], 'x', 'Did you mean stringData.password?'],
+  ])('refuses %j, which the cluster would reject or misread', (args, input, words) => {
+    const { cli, read } = repository();
+    expect(cli(args, { input })).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+    expect(read('a.yaml')).toBe(sound);
   });
 
   it('unset and rename keep the file valid', () => {
@@ -162,6 +181,14 @@ describe('check', () => {
       region: { startLine: 6, startColumn: 9 },
     });
     expect(tool.driver.rules.map(({ id }) => id)).toContain('sops-plaintext-value');
+  });
+
+  it.each([
+    ['check', 'absent.txt', 'no such file'],
+    ['preview', 'public.txt', 'public key'],
+  ])('%s does not go on without the key that --key %s should give', (command, key, words) => {
+    const { cli } = repository({ 'public.txt': myKey.recipient });
+    expect(cli([command, 'a.yaml', '--key', key])).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
   });
 
   it('uses no key unless asked', () => {

@@ -109,9 +109,11 @@ describeWith(['git', 'sops'], 'diff', () => {
 
   it('writes Markdown in which a name cannot act', async () => {
     const repo = await committed();
-    repo.cli(['set', FILE, `["stringData"][${JSON.stringify('`[x](y) @team <img>\u001b')}]`], { input: 'cedar' });
+    repo.cli(['set', FILE, `["metadata"]["annotations"][${JSON.stringify('`[x](y) @team <img>\u001b')}]`], {
+      input: 'cedar',
+    });
     expect(repo.diff(['--format', 'markdown'])).toBe(
-      '#### `apps/db.yaml` (modified)\n\n- ``["stringData"]["`[x](y) @team <img>\\u001b"]``: added\n',
+      '#### `apps/db.yaml` (modified)\n\n- ``["metadata"]["annotations"]["`[x](y) @team <img>\\u001b"]``: added\n',
     );
   });
 

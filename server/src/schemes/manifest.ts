@@ -1,5 +1,6 @@
 // The little that every scheme needs to know about Kubernetes objects.
 import { type Document, entryOf, type Node, type Path, textAt } from '../document';
+import { UserError } from '../user-error';
 
 export const SECRET_FIELDS = ['data', 'stringData'] as const;
 export const IDENTITY_FIELDS = ['apiVersion', 'kind', 'metadata'] as const;
@@ -36,6 +37,16 @@ export function isBase64Value(document: Document, root: number, path: Path): boo
 
 export function isSecretKey(key: string): boolean {
   return /^(?!\.(\.|$))[-._a-zA-Z0-9]{1,253}$/.test(key);
+}
+
+/** A key such as `.dockerconfigjson`, which is no key path; unlike `.data.password`, which is jq's form of one. */
+export function isDotFileKey(key: string): boolean {
+  return isSecretKey(key) && /^\.(?!(data|stringData|metadata|spec|type)(\.|$))/.test(key);
+}
+
+export function requireSecretKey(key: string): string {
+  if (isSecretKey(key)) return key;
+  throw new UserError('bad-name', 'That cannot be a key of a Secret.', 'Use letters, digits, "-", "_" and ".".');
 }
 
 /** Kubernetes reads YAML 1.1. */

@@ -2,6 +2,7 @@
 import { type Content, renderYaml } from '../document';
 import { relative, resolve } from '../paths';
 import { changedText, createFile } from '../repository';
+import { requireSecretKey } from '../schemes/manifest';
 import { UserError } from '../user-error';
 import { askSecret, askText, type Outcome, type Target } from './action';
 import type { Workspace } from './workspace';
@@ -30,8 +31,7 @@ export async function newSecret(workspace: Workspace, target: Target): Promise<O
     key !== '';
     key = await ask('Next key (leave it empty to finish)')
   ) {
-    if (!/^[-._a-zA-Z0-9]+$/.test(key))
-      throw new UserError('bad-name', 'That cannot be a key of a Secret.', 'Use letters, digits, "-", "_" and ".".');
+    requireSecretKey(key);
     values.set(key, await askSecret(workspace, { message: `Value for ${key}`, unattended }));
   }
 

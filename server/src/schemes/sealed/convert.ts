@@ -21,7 +21,7 @@ import {
 } from '../../document';
 import { Plaintext } from '../../keys';
 import { UserError } from '../../user-error';
-import { IDENTITY_FIELDS, isSecretKey, isTrue, SECRET_FIELDS } from '../manifest';
+import { IDENTITY_FIELDS, isTrue, requireSecretKey, SECRET_FIELDS } from '../manifest';
 import { type Binding, scopeAnnotation, WIDE_SCOPES } from './binding';
 import { ENCRYPTED_DATA, TEMPLATE } from './resource';
 import { contentOf, edited, withNotedBinding, without, withScope, withValue } from './rewrite';
@@ -33,11 +33,6 @@ const PLAINTEXT_ANNOTATIONS = [
   'kapp.k14s.io/original',
 ];
 const KNOWN_FIELDS: readonly string[] = [...IDENTITY_FIELDS, ...SECRET_FIELDS, 'type', 'immutable'];
-
-export function requireSecretKey(key: string): string {
-  if (isSecretKey(key)) return key;
-  throw new UserError('bad-name', 'That cannot be a key of a Secret.', 'Use letters, digits, "-", "_" and ".".');
-}
 
 /** What a Secret holds. `stringData` wins, and its text counts as typed: `0042` is not 34. */
 export function valuesOfSecret(secret: Node | undefined): Map<string, Plaintext> {

@@ -1,7 +1,8 @@
 // SealedSecrets as the service uses them.
 import { type Document, nodeAt, type Path, resolveKeyPath } from '../../document';
-import { isSecret } from '../../schemes/manifest';
+import { isDotFileKey, isSecret } from '../../schemes/manifest';
 import { ENCRYPTED_DATA, TEMPLATE_DATA } from '../../schemes/sealed';
+import { refuseMisspeltField } from '../plain-key';
 import type { SchemeActions } from '../scheme-actions';
 import { chooseCertificate, namesCertificate } from './certificates';
 import { sealedDetails, sealedLenses } from './details';
@@ -52,10 +53,12 @@ function resolveKey({ roots }: Document, root: number, key: string): Path {
       : [...ENCRYPTED_DATA, name];
   if (nodeAt(node, ...inSecret(key))) return inSecret(key);
   const isFlat = (path: Path): boolean => /^(data|stringData|encryptedData)$/.test(String(path.at(-1)));
-  const path = resolveKeyPath(node, key, isFlat);
+  const path = isDotFileKey(key) ? [key] : resolveKeyPath(node, key, isFlat);
   const [first, second] = path.map(String);
   if (second === undefined) return inSecret(first ?? key);
   if (first === 'data' || first === 'stringData') return inSecret(second);
   if (first === 'encryptedData' || (first === 'template' && second === 'data')) return ['spec', ...path];
-  return first === 'spec' || first === 'metadata' || key.startsWith('[') ? path : inSecret(key);
+  if (first === 'spec' || first === 'metadata' || key.startsWith('[')) return path;
+  refuseMisspeltField(key, ['stringData', 'encryptedData']);
+  return inSecret(key);
 }

@@ -1,8 +1,11 @@
 // Setting, removing and renaming one entry of a SOPS file.
+import { isUtf8 } from 'node:buffer';
+import { decodeBase64 } from '../../bytes';
 import { type Address, type Document, formatPath, lookup, resolveAlias, startsWithPath } from '../../document';
 import { Plaintext } from '../../keys';
 import { changeBetween, changedText } from '../../repository';
-import { isBase64Value } from '../../schemes/manifest';
+import { isBase64Value, isSecret, isStringMap, requireSecretKey } from '../../schemes/manifest';
+import { isSubstituted } from '../../schemes/secret-content';
 import {
   isPending,
   leafAt,
@@ -35,6 +38,10 @@ export async function setSops(
   const encode = isBase64Value(document, address.root, address.path) && !options.raw;
   const value = encode ? new Plaintext(given.bytes().toString('base64')) : given;
   refuseToReplaceCollection(document, address);
+  if (isSecretEntry(document, address)) {
+    if (!lookup(document, address)) refuseBadKey(String(address.path[1]));
+    refuseBadValue(address, value.bytes());
+  }
   if (sopsFilesIn(document).length === 0) return setInPlain(workspace, document, address, value, options);
 
   const open = await openForEntry(workspace, document, address, options);
@@ -96,6 +103,25 @@ function refuseToReplaceCollection(document: Document, address: Address): void {
   );
 }
 
+function isSecretEntry({ roots }: Document, { root, path }: Address): boolean {
+  return isSecret(roots[root]) && isStringMap(roots[root], path.slice(0, -1));
+}
+
+/** A variable is filled in before the API server sees it, and `$patch` is for kustomize. */
+function refuseBadKey(key: string): void {
+  if (!isSubstituted(key) && !key.startsWith('$')) requireSecretKey(key);
+}
+
+/** Once the value is encrypted, only someone with the key could find these out. */
+function refuseBadValue({ path }: Address, bytes: Buffer): void {
+  if (path[0] === 'stringData' && !isUtf8(bytes)) {
+    const message = 'This value is not UTF-8 text, so under stringData it would reach the cluster changed.';
+    throw new UserError('unwritable', message, `Set data.${path[1]} instead, which takes any bytes.`);
+  }
+  if (path[0] === 'data' && !decodeBase64(bytes.toString()) && !isSubstituted(bytes.toString()))
+    throw new UserError('unwritable', 'This value is not base64.', 'Leave --raw out to have it encoded.');
+}
+
 export async function unsetSops(
   workspace: Workspace,
   document: Document,
@@ -113,6 +139,7 @@ export async function renameSops(
   name: string,
   options: WriteOptions,
 ): Promise<Outcome> {
+  if (isSecretEntry(document, address)) refuseBadKey(name);
   const open = await openForEntry(workspace, document, address, options);
   return { changes: [changeBetween(document, renameEntry(open, address, name, workspace.host.now()))] };
 }
