@@ -10,6 +10,7 @@ describe('file-unreadable', () => {
   it.each([
     ['a tab', sound.replace('  password', '\tpassword'), /tab/],
     ['a duplicate key', sound.replace('kind: Secret', 'kind: Secret\nkind: Secret'), /twice/],
+    ['an open bracket', sound.replace('name: db', 'name: [db'), /not closed/],
     ['a cut inside a quoted value', sound.slice(0, sound.indexOf('Z"')), /cut short/],
     ['Latin-1', Buffer.from(`# caf\xe9\n${sound}`, 'latin1'), /not valid UTF-8/],
     ['UTF-16 without a mark', Buffer.from(sound, 'utf16le'), /UTF-16/],

@@ -33,7 +33,11 @@ describe('a first encryption', () => {
   ])('decrypts to the very same bytes: %s', async (_, text) => {
     const repo = withRule(text);
     await repo.encrypt('a.yaml');
-    expect(repo.read('a.yaml')).not.toMatch(/tulip|rose|inner|why/);
+    // Random base64 spells a short word now and then.
+    const outsideBase64 = repo
+      .read('a.yaml')
+      .replace(/(?<=data:|iv:|tag:)[\w+/=]+|-----BEGIN[^]*?-----END|age1\w+/g, '');
+    expect(outsideBase64).not.toMatch(/tulip|rose|inner|why/);
     expect(await repo.decrypt('a.yaml')).toBe(text);
   });
 
@@ -168,7 +172,7 @@ describe('Encrypt Selection', () => {
     const repo = testWorkspace({ 'a.yaml': text }, { answers: [/Widen/] });
     await repo.run('encryptSelection', 'a.yaml', ['daisy']);
     expect(repo.host.asked[0].message).toMatch(/to \^\(data\|stringData\|token\)\$ also encrypts api.token/);
-    expect(repo.read('a.yaml')).not.toMatch(/daisy|rose/);
+    expect(repo.read('a.yaml')).not.toMatch(/\b(daisy|rose)\b/);
     expect(await repo.get('a.yaml', 'smtp.token')).toBe('daisy');
   });
 

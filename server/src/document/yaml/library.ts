@@ -19,6 +19,7 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   MISSING_CHAR: 'A quote, bracket, colon or space is missing here.',
   MULTILINE_IMPLICIT_KEY: 'A key must fit on one line; a colon may be missing.',
 };
+const UNCLOSED = 'A [ or { before this point is not closed.';
 
 const STYLES = {
   PLAIN: 'plain',
@@ -69,9 +70,13 @@ function compose(text: string, { tokens, comments, tags }: Tokens): Syntax {
   const roots: Node[] = [];
   withoutStackTraces(() => {
     for (const document of composer.compose(tokens)) {
-      for (const { code, pos } of document.errors.filter((error) => !goYamlAccepts(error, text))) {
+      for (const { code, pos, message } of document.errors.filter((error) => !goYamlAccepts(error, text))) {
         if (code === 'RESOURCE_EXHAUSTION') throw tooDeep();
-        builder.complain({ start: pos[0], end: pos[1] }, MESSAGES[code] ?? 'This is not valid YAML.');
+        const isUnclosed = code === 'BAD_INDENT' && message.startsWith('Flow ');
+        builder.complain(
+          { start: pos[0], end: pos[1] },
+          isUnclosed ? UNCLOSED : (MESSAGES[code] ?? 'This is not valid YAML.'),
+        );
       }
       roots.push(builder.build(document.contents, document.range[0], 0));
     }

@@ -1,6 +1,7 @@
 // The Secrets that the cluster will get from a file, whichever scheme protects it.
 import type { Keys } from '../../keys';
 import { basename } from '../../paths';
+import { paasObjectsIn } from '../../schemes/paas';
 import { UserError } from '../../user-error';
 import type { Target, View } from '../action';
 import { previewBuiltSecrets } from '../flux/preview';
@@ -19,11 +20,11 @@ export async function previewSecrets(workspace: Workspace, path: string, keys: K
   const secrets: PreviewedSecret[] = [];
   for (const previewer of PREVIEWERS) secrets.push(...(await previewer(workspace, document, keys)));
   if (secrets.length > 0) return secrets;
-  throw new UserError(
-    'nothing-to-preview',
-    `${basename(path)} gives the cluster no Secret.`,
-    'Preview a SealedSecret, a Paas or a Secret.',
-  );
+  const hint =
+    paasObjectsIn(document).length > 0
+      ? 'The operator makes one only where a secret reaches a namespace: add a secret, or a capability, namespace or PaasNS.'
+      : 'Preview a SealedSecret, a Paas or a Secret.';
+  throw new UserError('nothing-to-preview', `${basename(path)} gives the cluster no Secret.`, hint);
 }
 
 export async function templateView(workspace: Workspace, { path }: Target, keys: Keys): Promise<View> {

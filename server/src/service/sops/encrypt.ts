@@ -82,7 +82,7 @@ export async function encryptPlain(
     readable.length > 0 && `${describeSelector(selector)} leaves ${namesOf(readable)} readable.`,
     open
       ? leakingComments(open).length > 0 && 'A comment outside the encrypted part holds one of the values. Remove it.'
-      : 'None of your keys is a recipient, so you cannot read or change this file again.',
+      : 'Your keys do not open the result, so you cannot read or change this file again.',
   ];
   return {
     changes: [changeBetween(plain, result)],
