@@ -9,6 +9,7 @@ const ON_IMPORT = ['node-forge', 'yaml', 'jsonc-parser', 'bcrypt-pbkdf'];
 /** These are imported at the top of some file, often a library's, so loading waits for the first use of an export. */
 const ON_USE = [
   're2js',
+  'picomatch',
   '@noble/curves/ed25519.js',
   '@noble/curves/nist.js',
   '@noble/post-quantum/hybrid.js',
@@ -23,20 +24,27 @@ const ON_USE = [
 const OWN_ON_USE = [
   [/^(cli\/|service\/index)/, /^(service|rules)(\/|$)/],
   [/^cli\/program/, /^cli\/commands\//],
-  [/^(?!gotemplate)/, /^gotemplate$/],
 ];
+
+/** Ours, but it imports nothing else of ours, so it is loaded as a library is. */
+const TEMPLATES = 'gotemplate';
 
 const isBuiltIn = (name) => name.startsWith('node:');
 const fileOf = (name) => name.replace(/^@|\.js$/g, '').replaceAll('/', '-');
 const inServer = (path) => relative('server/src', path).replaceAll(sep, '/');
 
-export const LIBRARY_ENTRIES = Object.fromEntries(
-  [...ON_IMPORT, ...ON_USE].filter((name) => !isBuiltIn(name)).map((name) => [`lib/${fileOf(name)}`, name]),
-);
+export const LIBRARY_ENTRIES = Object.fromEntries([
+  ...[...ON_IMPORT, ...ON_USE].filter((name) => !isBuiltIn(name)).map((name) => [`lib/${fileOf(name)}`, name]),
+  [`lib/${TEMPLATES}`, `./server/src/${TEMPLATES}/index.ts`],
+]);
 
 /** Takes a module's place. The proxy is its prototype, because esbuild copies a module's own properties at once. */
 const standIn = (path) => `let loaded;
-  const get = (_, name) => (name === '__esModule' ? true : (loaded ??= require(${JSON.stringify(path)}))[name]);
+  const get = (_, name) => {
+    if (name === '__esModule') return true;
+    loaded ??= require(${JSON.stringify(path)});
+    return name === 'default' ? loaded : loaded[name];
+  };
   module.exports = Object.create(new Proxy({}, { get }));`;
 
 function copyData(path) {
@@ -60,6 +68,7 @@ export function onDemand(folder, own = OWN_ON_USE) {
         const library = ON_USE.find((name) => name === path || name === `node:${path}`);
         if (library) return { path: library, namespace: 'library' };
         const [from, to] = [inServer(importer), inServer(resolve(resolveDir, path))];
+        if (to === TEMPLATES && !from.startsWith(TEMPLATES)) return { path: TEMPLATES, namespace: 'library' };
         const waits = path.startsWith('.') && own.some(([one, other]) => one.test(from) && other.test(to));
         return waits ? { path: to, namespace: 'own' } : undefined;
       });
