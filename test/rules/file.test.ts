@@ -74,3 +74,10 @@ it('a rule that crashes costs only its own findings, and leaks nothing', async (
     rule.check = original;
   }
 });
+
+it('says so in the check of one file when the configuration above it does not parse', async () => {
+  const remarksWith = async (config) =>
+    (await testWorkspace({ '.keyloupe.yaml': config, 'apps/a.yaml': sound }).check('apps/a.yaml')).notChecked.join();
+  expect(await remarksWith('rules: [\n')).toContain('.keyloupe.yaml cannot be read');
+  expect(await remarksWith('rules: {}\n')).not.toContain('.keyloupe.yaml');
+});

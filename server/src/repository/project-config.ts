@@ -65,6 +65,8 @@ export interface ProjectConfig {
   /** What its globs and paths count from. */
   readonly folder: string;
   readonly root: Node | undefined;
+  /** The file's path, when it does not parse. */
+  readonly broken?: string;
   isIgnored(path: string): boolean;
   levelOf(rule: string): RuleLevel | undefined;
   /** The name given to a public key, or else the key itself, shortened if it is long. */
@@ -74,7 +76,8 @@ export interface ProjectConfig {
 }
 
 export function readProjectConfig(document: Document): ProjectConfig {
-  return configAt(dirname(document.path), document.roots[0]);
+  const { path, roots, problems } = document;
+  return { ...configAt(dirname(path), roots[0]), broken: problems.length > 0 ? path : undefined };
 }
 
 export function emptyProjectConfig(folder: string): ProjectConfig {

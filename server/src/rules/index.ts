@@ -1,5 +1,6 @@
 // One file for each problem that Keyloupe reports, and the loop that runs them.
 import { type Document, lineStart } from '../document';
+import { relative } from '../paths';
 import { describeBug } from '../user-error';
 import { ACCESS_RULES } from './access';
 import { FILE_RULES } from './file';
@@ -36,6 +37,10 @@ export function runRules(context: Omit<RuleContext, 'rules'>): Verdict {
   const whole = { ...context, rules: RULES };
   const findings: Finding[] = [];
   const notChecked = new Set<string>();
+  if (config.broken && config.broken !== document.path)
+    notChecked.add(
+      `${relative(repository.root, config.broken)} cannot be read, so its settings may not have been used.`,
+    );
   for (const rule of RULES) {
     const level = config.levelOf(rule.id);
     if (level === 'off' || (document.problems.length > 0 && !rule.readsBrokenFiles)) continue;

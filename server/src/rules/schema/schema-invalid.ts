@@ -33,8 +33,12 @@ function* checkObject(context: RuleContext, manifest: Manifest, schemas: Schemas
   if (result.status === 'valid' && result.source !== 'essentials') return;
   const name = describeManifest(manifest.node);
   if (result.status === 'unknown-kind') {
-    const why = result.kind ? `there is no schema for ${result.apiVersion} ${result.kind}` : 'its kind cannot be read';
-    yield { notChecked: `${name} was not validated: ${why}.` };
+    const { apiVersion, kind } = result;
+    yield {
+      notChecked: kind
+        ? `${name} was not validated: there is no schema for ${apiVersion} ${kind}.`
+        : 'An object was not validated: its kind cannot be read.',
+    };
     return;
   }
   if (result.source === 'essentials' && context.source === 'built') {
