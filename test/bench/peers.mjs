@@ -52,6 +52,29 @@ async function typical(action) {
   return { wall: median(walls) };
 }
 
+/** `between` picks the part that is timed. */
+function changeCase(name, reach, aim, between) {
+  const run = () =>
+    withWarmServer(async ({ server, folder }) => {
+      let last;
+      const change = async () => {
+        server.answers.push((last = randomValue()));
+        const start = performance.now();
+        assert.ok((await server.run('setValue', 'a.yaml', ['ENC'])).ok);
+        return { wall: between({ start, ...server.latest, end: performance.now() }) };
+      };
+      const result = await compare(
+        21,
+        () => typical(change),
+        () => sops(folder, 'set', 'a.yaml', '["stringData"]["key-0"]', `"${randomValue()}"`),
+      );
+      writeFileSync(join(folder, 'ours.yaml'), server.text('a.yaml'));
+      assert.ok(sops(folder, 'decrypt', 'ours.yaml').stdout.includes(`key-0: ${last}\n`));
+      return result;
+    });
+  return { name, peer: 'sops set', reach, aim, run };
+}
+
 function decryptCase(name, reach, aim, makePlain, rounds) {
   const run = async () => {
     const plain = makePlain();
@@ -108,28 +131,8 @@ export const PEER_CASES = [
         ),
       ),
   },
-  {
-    name: 'Change one value in an unlocked file',
-    peer: 'sops set',
-    reach: 20,
-    aim: 50,
-    run: () =>
-      withWarmServer(async ({ server, folder }) => {
-        let last;
-        const change = () => {
-          server.answers.push((last = randomValue()));
-          return stopwatch(async () => assert.ok((await server.run('setValue', 'a.yaml', ['ENC'])).ok));
-        };
-        const result = await compare(
-          21,
-          () => typical(change),
-          () => sops(folder, 'set', 'a.yaml', '["stringData"]["key-0"]', `"${randomValue()}"`),
-        );
-        writeFileSync(join(folder, 'ours.yaml'), server.text('a.yaml'));
-        assert.ok(sops(folder, 'decrypt', 'ours.yaml').stdout.includes(`key-0: ${last}\n`));
-        return result;
-      }),
-  },
+  changeCase('Change one value in an unlocked file', 20, 50, ({ start, end }) => end - start),
+  changeCase('Change one value: from the answer to the edit', undefined, undefined, (at) => at.edited - at.answered),
   {
     name: 'check --decrypt, 1,000 files',
     peer: 'a loop of sops decrypt',

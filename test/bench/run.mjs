@@ -33,10 +33,10 @@ for (const { name, peer, reach, aim, run } of PEER_CASES.filter(wanted)) {
     figure(wall.theirs),
     factor(wall.ratio),
     cpu ? factor(cpu.ratio) : '',
-    factor(reach),
-    factor(aim),
+    reach ? factor(reach) : '',
+    aim ? factor(aim) : '',
   ];
-  row(cells, (cpu || wall).ratio >= reach);
+  row(cells, (cpu || wall).ratio >= (reach ?? 0));
 }
 
 heading('Case', 'Measured', 'Limit');
