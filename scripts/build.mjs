@@ -39,14 +39,14 @@ const results = await Promise.all([
   build({ ...launched, entryPoints: { 'cli.bundle': 'server/src/cli/main.ts' } }),
   build({
     ...launched,
-    entryPoints: { 'read.bundle': 'server/src/cli/main-read.ts' },
+    entryPoints: { 'cli-read.bundle': 'server/src/cli/main-read.ts' },
     plugins: [onDemand('./lib', []), ageStreams],
   }),
   build({ ...shared, entryPoints: LIBRARY_ENTRIES, plugins: [onDemand('.')] }),
 ]);
 const launcher = `#!/usr/bin/env node\n${readFileSync('scripts/launcher.cjs', 'utf8')}`;
 for (const name of ['cli', 'server']) writeFileSync(`dist/${name}.js`, launcher, { mode: 0o755 });
-for (const name of ['cli', 'read', 'server']) {
+for (const name of ['cli', 'cli-read', 'server']) {
   writeFileSync(`dist/${name}.bundle.js`, toAscii(withOneShape(readFileSync(`dist/${name}.bundle.js`, 'utf8'))));
 }
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results.map(({ metafile }) => metafile)));

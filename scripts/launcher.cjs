@@ -6,10 +6,10 @@ const { Script } = require('node:vm');
 
 const program = basename(__filename, '.js');
 const command = program === 'cli' ? process.argv[2] : undefined;
-const name = command === 'decrypt' || command === 'get' ? 'read' : program;
+const name = command === 'decrypt' || command === 'get' ? 'cli-read' : program;
 const filename = join(__dirname, `${name}.bundle.js`);
 // A cache takes time to load, and only a check needs the rules.
-exports.cache = join(__dirname, `${command === 'check' ? command : name}.cache`);
+exports.cache = join(__dirname, `${command === 'check' ? 'cli-check' : name}.cache`);
 let cachedData;
 try {
   cachedData = readFileSync(exports.cache);
