@@ -42,7 +42,7 @@ async function run(given: readonly string[], flags: Flags): Promise<void> {
   const paths = (named.length > 0 ? named : ['.']).map(absolute);
   const workspace = openWorkspace(flags);
   await requireGivenKeys(workspace, flags);
-  const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
+  const folders = paths.filter((path) => workspace.isFolder(path));
   workspace.setFolders([...folders, workingDirectory()]);
   if (flags.can ?? flags.as ?? flags.asGroup ?? flags.namespace ?? flags.cluster) return ask(workspace, paths, flags);
 

@@ -35,7 +35,7 @@ export function rekey(program: Command): void {
 async function run(given: readonly string[], flags: Flags): Promise<void> {
   const paths = (given.length > 0 ? given : ['.']).map(absolute);
   const workspace = openWorkspace(flags);
-  const folders = paths.filter((path) => workspace.host.stat(path)?.kind === 'directory');
+  const folders = paths.filter((path) => workspace.isFolder(path));
   workspace.setFolders([workingDirectory(), ...folders]);
   const { rotate, cert, paasKey } = flags;
   const plan = await service.planRekey(workspace, paths, {
