@@ -6,15 +6,6 @@ import { startEditor } from './harness';
 
 const CIPHERTEXT = /(?<=password: )ENC/;
 
-/** Runs in the extension host of this test's editor, and lists that process's own children. */
-function serverIds() {
-  const { readFileSync } = process.mainModule?.require('node:fs') ?? process.getBuiltinModule('node:fs');
-  const children = readFileSync(`/proc/${process.pid}/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
-  return children
-    .filter((id) => /keyloupe.*dist\/server\.js/.test(readFileSync(`/proc/${id}/cmdline`, 'utf8')))
-    .map(Number);
-}
-
 describeWith(['code-server', 'chromium'], 'a server crash', () => {
   it('is followed by working diagnostics, hovers, prompts and status bar', async () => {
     const editor = await startEditor({
@@ -34,10 +25,7 @@ describeWith(['code-server', 'chromium'], 'a server crash', () => {
     await editor.hover(CIPHERTEXT, { until: 'before-crash' });
     await editor.closeHover();
 
-    const ids = await editor.evaluate(serverIds);
-    expect(ids).toHaveLength(1);
-    process.kill(ids[0], 'SIGKILL');
-    await editor.waitFor('a new server', async () => (await editor.evaluate(serverIds)).some((id) => id !== ids[0]));
+    await editor.crashServer();
 
     await editor.hover(CIPHERTEXT, { until: 'before-crash' });
     await editor.clickHoverLink('Change');

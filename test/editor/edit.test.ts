@@ -19,19 +19,13 @@ const BACKUP_MS = 3000;
 
 const newCanary = () => `canary${randomUUID().slice(0, 8)}`;
 
-/** Runs in the extension host of this test's editor, and looks among that process's own children. */
-function serverId() {
-  const { execFileSync } = process.getBuiltinModule('node:child_process');
-  const children = String(execFileSync('ps', ['-o', 'pid=,args=', '--ppid', String(process.pid)])).split('\n');
-  return children.filter((line) => /keyloupe.*dist\/server\.js/.test(line)).map((line) => parseInt(line))[0];
-}
-
 async function editing(settings = {}) {
   const sops = realSops();
   const workspace = scratchFolder({ [FILE]: sops.encrypt(FILE, PLAIN).stdout });
   const environment = { SOPS_AGE_KEY: myKey.identity };
   const editor = await startEditor({ workspace, environment, settings, openFile: FILE });
   onTestFinished(editor.stop);
+  await editor.calmDown();
   const read = () => readFileSync(join(workspace, FILE), 'utf8');
   return {
     editor,
@@ -62,12 +56,25 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
   it('keeps plaintext off the disk, even when the editor is killed mid-edit', async () => {
     const { editor, decrypted, save, typeOver } = await editing();
     const [canary, control] = [newCanary(), newCanary()];
-    const disk = editor.watchDisk(canary);
+    const disk = editor.watchDiskWhileEditing(canary);
     await editor.clickCodeLens('Edit decrypted');
     await typeOver('tulip', canary);
     await pause(BACKUP_MS);
     await save();
     expect(decrypted()).toContain(`password: ${canary}`);
+
+    // Another extension keeps the auto-save running, and the editor folds a Ctrl+S into that.
+    await editor.evaluate(({ workspace }) => {
+      const once = workspace.onWillSaveTextDocument((event) => {
+        once.dispose();
+        globalThis.autoSaving = true;
+        event.waitUntil(new Promise((resolve) => setTimeout(resolve, 600)));
+      });
+    });
+    await editor.insert('!');
+    await editor.waitFor('the auto-save to start', () => editor.evaluate(() => globalThis.autoSaving));
+    await save();
+    expect(decrypted()).toContain(`password: ${canary}!`);
 
     // An untitled document does reach the disk, and the search finds it.
     const untitled = async ({ workspace }, content) => void (await workspace.openTextDocument({ content }));
@@ -93,7 +100,7 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
       'keyloupe.trace.server': 'verbose',
     });
     const canary = newCanary();
-    const disk = editor.watchDisk(canary);
+    const disk = editor.watchDiskWhileEditing(canary);
     const lockAfter = (minutes) =>
       editor.evaluate(
         ({ workspace }, value) => workspace.getConfiguration('keyloupe').update('lockAfterMinutes', value, true),
@@ -163,15 +170,10 @@ describeWith(['code-server', 'chromium', 'sops'], 'Edit Decrypted', () => {
     await editor.screenshot('edit-restored');
     await editor.answerNotification('from last time', 'Reopen');
     await editor.text({ until: 'user: mine' });
+    await editor.calmDown();
     await typeOver(/<{7}[^]*the file/, '    user: both');
     await editor.text({ until: '\n    user: both\n    password' });
-    const oldServer = await editor.evaluate(serverId);
-    process.kill(oldServer, 'SIGKILL');
-    await editor.waitFor(
-      'a new server',
-      () => editor.evaluate(serverId),
-      (id) => id && id !== oldServer,
-    );
+    await editor.crashServer();
     await pause(BACKUP_MS);
     await save();
     expect(decrypted()).toContain('user: both');

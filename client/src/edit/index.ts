@@ -52,7 +52,8 @@ class EditViews {
       workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (contentChanges.length > 0) this.documentChanged(document);
       }),
-      // Not awaited: the editor's own save, into memory, must not wait for a prompt.
+      // Not awaited: the editor's own save, into memory, must not wait for a prompt. A save that meets a running
+      // auto-save raises no event, so package.json also binds the usual key to saveEdits.
       workspace.onWillSaveTextDocument(({ document, reason }) => {
         if (reason === vscode.TextDocumentSaveReason.Manual) void this.save(document.uri);
       }),

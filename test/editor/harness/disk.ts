@@ -31,14 +31,15 @@ export function findInFolders(folders: readonly string[], canary: string) {
 
 /** Keeps looking, because a backup of a dirty document lives only until the document is saved. */
 export function watchFolders(folders: readonly string[], canary: string) {
-  const seen = new Set<string>();
+  const seen = new Map<string, number>();
   function found() {
-    for (const file of findInFolders(folders, canary)) seen.add(file);
-    return [...seen];
+    for (const file of findInFolders(folders, canary)) if (!seen.has(file)) seen.set(file, Date.now());
+    return [...seen.keys()];
   }
   const timer = setInterval(found, 100).unref();
   return {
     found,
+    firstSeen: (file: string) => seen.get(file) ?? Date.now(),
     stop() {
       clearInterval(timer);
       return found();

@@ -1,9 +1,11 @@
 // Starts the packaged extension in a real editor (code-server, shown by Chromium) and drives it as a user would.
 // It knows nothing of vitest, so scripts can use it too: bundle them as ES modules, with packages left external.
-import { basename, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { findInFolders, watchFolders } from './disk';
 import { connectToDriver } from './driver';
+import { crashServer } from './language-server';
 import { startSession, type EditorOptions } from './session';
+import { calmDown, watchStalls } from './stalls';
 import { textActions } from './text';
 import { waitFor } from './wait';
 import { workbenchActions } from './workbench';
@@ -40,6 +42,16 @@ export async function startEditor(options: EditorOptions) {
     await text.focusEditor();
   }
 
+  /** Polls the places where short-lived files appear. `stop` adds a full search, and returns every file seen. */
+  function watchDisk(canary: string) {
+    const watcher = watchFolders(
+      [resolve(folders.userData, 'User'), folders.temporary, ...session.workspaceFolders],
+      canary,
+    );
+    watchers.push(watcher);
+    return { ...watcher, stop: () => [...new Set([...watcher.stop(), ...findInFolders(searched, canary)])] };
+  }
+
   async function stop() {
     for (const watcher of watchers) watcher.stop();
     await session.stop();
@@ -55,7 +67,17 @@ export async function startEditor(options: EditorOptions) {
   }
 
   return {
-    ...onFailure({ openFile, waitFor, ...text, ...workbench }, session.failWithScreenshot),
+    ...onFailure(
+      {
+        openFile,
+        waitFor,
+        calmDown: () => calmDown(evaluate),
+        crashServer: () => crashServer(evaluate),
+        ...text,
+        ...workbench,
+      },
+      session.failWithScreenshot,
+    ),
     page,
     folders,
     evaluate,
@@ -66,16 +88,21 @@ export async function startEditor(options: EditorOptions) {
     /** The files that hold the canary now, in the user data, logs, HOME, TMPDIR, browser profile and workspace. */
     findOnDisk: (canary: string) => findInFolders(searched, canary),
 
-    /** Polls the places where short-lived files appear. `stop` adds a full search, and returns every file seen. */
-    watchDisk(canary: string) {
-      const watcher = watchFolders(
-        [resolve(folders.userData, 'User'), folders.temporary, ...session.workspaceFolders],
-        canary,
-      );
-      watchers.push(watcher);
+    watchDisk,
+
+    /** The same while a decrypted view is edited. If a stall explains all that is found, `stop` throws instead. */
+    watchDiskWhileEditing(canary: string) {
+      const [disk, stalls] = [watchDisk(canary), watchStalls(evaluate)];
+      watchers.push(stalls);
       return {
-        found: watcher.found,
-        stop: () => [...new Set([...watcher.stop(), ...findInFolders(searched, canary)])],
+        stop() {
+          const files = disk.stop();
+          // The editor deletes a backup by moving it to the temporary folder first.
+          const isBackup = (file: string) => file.includes('/Backups/') || dirname(file) === folders.temporary;
+          const delays = files.map((file) => isBackup(file) && stalls.before(disk.firstSeen(file)));
+          if (files.length === 0 || !delays.every(Boolean)) return files;
+          throw new Error(`The editor stalled for ${delays[0]} ms, and backed the view up in clear: ${files}`);
+        },
       };
     },
   };
