@@ -31,7 +31,7 @@ describeWith(['code-server', 'chromium'], 'a server crash', () => {
     await editor.clickHoverLink('Change');
     await editor.answerInput('after-crash');
     await editor.waitFor('the change', () => editor.evaluate(({ window }) => window.activeTextEditor.document.isDirty));
-    await editor.hover(CIPHERTEXT, { until: 'after-crash' });
+    expect(await editor.hover(CIPHERTEXT, { until: 'after-crash' })).not.toContain('before-crash');
     await editor.screenshot('after-crash');
     await editor.closeHover();
 
