@@ -16,6 +16,10 @@ export function printableLine(text: string): string {
   return printable(text).replaceAll('\n', '\\n');
 }
 
+export function printableJson(value: object): string {
+  return `${printable(JSON.stringify(value, undefined, 2))}\n`;
+}
+
 export function say(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }

@@ -4,7 +4,7 @@ import { accessReport, can, GENERAL_LIMITS, pictureOf, toMermaid, toText } from 
 import { UserError } from '../../user-error';
 import { absolute, displayPath, type KeyFlags, openWorkspace, requireGivenKeys, workingDirectory } from '../context';
 import { keyOption, repeated, withExamples } from '../options';
-import { print, printable, printableLine, say, styled } from '../output';
+import { print, printableJson, printableLine, say, styled } from '../output';
 
 interface Flags extends KeyFlags {
   readonly format: 'text' | 'json' | 'mermaid';
@@ -71,7 +71,7 @@ async function ask(workspace: Workspace, paths: readonly string[], flags: Flags)
 }
 
 function printJson(result: object): void {
-  print(`${printable(JSON.stringify({ version: 1, ...result }, undefined, 2))}\n`);
+  print(printableJson({ version: 1, ...result }));
 }
 
 function terminalLine(line: string): string {

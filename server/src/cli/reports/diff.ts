@@ -2,7 +2,7 @@
 import type { Plaintext } from '../../keys';
 import type { ChangeKind, FileDiff, KeyDiff, NamedRecipient } from '../../service/diff';
 import { displayPath } from '../context';
-import { printable, printableLine, styled } from '../output';
+import { printableJson, printableLine, styled } from '../output';
 
 const CHANGES: Readonly<Record<ChangeKind, readonly [sign: string, words: string]>> = {
   added: ['+', 'added'],
@@ -111,5 +111,5 @@ export function diffJson(diffs: readonly FileDiff[], reveal: boolean): string {
       warnings,
     }),
   );
-  return `${printable(JSON.stringify({ version: 1, files }, undefined, 2))}\n`;
+  return printableJson({ version: 1, files });
 }

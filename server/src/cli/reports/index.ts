@@ -1,5 +1,5 @@
 // The formats of `check`.
-import { printable } from '../output';
+import { printableJson } from '../output';
 import { githubReport } from './github';
 import type { Report } from './report';
 import { sarifReport } from './sarif';
@@ -17,5 +17,5 @@ export const FORMATS = {
 
 function jsonReport({ findings, notChecked }: Report): string {
   const listed = findings.map((finding) => ({ ...finding, excerpt: undefined }));
-  return `${printable(JSON.stringify({ version: 1, findings: listed, notChecked }, null, 2))}\n`;
+  return printableJson({ version: 1, findings: listed, notChecked });
 }

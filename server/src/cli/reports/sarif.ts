@@ -1,7 +1,7 @@
 import type { Location, Log, ReportingDescriptor } from 'sarif';
 import { version } from '../../../../package.json';
 import { RULES } from '../../rules';
-import { printable } from '../output';
+import { printableJson } from '../output';
 import type { Place, Report } from './report';
 
 const LEVELS = { error: 'error', warning: 'warning', information: 'note' } as const;
@@ -44,7 +44,7 @@ export function sarifReport({ findings, notChecked }: Report): string {
       },
     ],
   };
-  return `${printable(JSON.stringify(log, null, 2))}\n`;
+  return printableJson(log);
 }
 
 // In SARIF's plain text, [text](target) is a link.

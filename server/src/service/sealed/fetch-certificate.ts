@@ -23,7 +23,7 @@ const unattended = 'Use `kubeseal --fetch-cert`.';
 /** The argument, if any, is the file to suggest. */
 export async function fetchCertificate(workspace: Workspace, target: Target): Promise<Outcome> {
   const { host } = workspace;
-  const isFolder = host.stat(target.path)?.kind === 'directory';
+  const isFolder = workspace.isFolder(target.path);
   const repository = isFolder ? workspace.repositoryAt(target.path) : workspace.repositoryOf(target.path);
   const context = await chooseContext(workspace);
   const certificate = await download(workspace, context);
