@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 
 const ROOT = /^(?:[A-Za-z]:\/|\/\/[^/]+\/|\/)/;
-const PLAIN_NAME = /^\.?[\w-][\w.-]*$/;
+const PLAIN_PATH = /^(?:\.\/)?(\.?[\w-][\w.-]*(?:\/[\w-][\w.-]*)*)$/;
 const IN_OUR_FORM = /^(?:[A-Za-z]:)?(?:\/\.?[^/.][^/]*)+$/;
 
 function isAbsolute(path: string): boolean {
@@ -18,7 +18,8 @@ export function fromNative(path: string, platform: string): string {
 
 /** Resolves `path` against the absolute `base`, folding `.` and `..`. */
 export function resolve(base: string, path: string): string {
-  if (PLAIN_NAME.test(path) && IN_OUR_FORM.test(base)) return `${base}/${path}`;
+  const plain = PLAIN_PATH.exec(path)?.[1];
+  if (plain && IN_OUR_FORM.test(base)) return `${base}/${plain}`;
   const whole = isAbsolute(path) ? path : `${base.replace(/\/$/, '')}/${path}`;
   const root = ROOT.exec(whole)?.[0] ?? '/';
   return root + posix.normalize(`/${whole.slice(root.length)}`).replace(/^\/|\/$/g, '');

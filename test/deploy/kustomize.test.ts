@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { textAt } from '../../server/src/document';
-import { buildGraph, SummaryCache } from '../../server/src/deploy';
+import { SummaryCache } from '../../server/src/deploy/summary';
 import { listAt, originAt } from '../../server/src/kubernetes';
-import { bootstrap, flux, graphOf, manifest, secret, toText } from './support';
+import { bootstrap, flux, graphOf, manifest, secret, toText, graphOfFiles } from './support';
 
 const app = (kustomization, more = {}) =>
   graphOf({
@@ -192,7 +192,7 @@ describe('edits', () => {
     expect(edit('a/s.yaml', `# note\n${toText(secret('a'))}`)).toBe(true);
     expect(edit('a/s.yaml', secret('renamed'))).toBe(true);
     for (const changed of [undefined, ['/repo/a/s.yaml']]) {
-      const graph = buildGraph(files, { cache, changed });
+      const graph = graphOfFiles(files, { cache, changed });
       expect(graph.placementsOf('/repo/a/s.yaml')[0].name).toBe('renamed');
       expect(graph.placementsOf('/repo/b/s.yaml')[0].object.value).toBe(placements('b/s.yaml')[0].object.value);
     }

@@ -1,6 +1,10 @@
 import { stringify } from 'yaml';
 import { Files } from '../../server/src/repository/files';
-import { buildGraph } from '../../server/src/deploy';
+import { buildGraph, gitRemotes } from '../../server/src/deploy/build-graph';
+import { FileTree } from '../../server/src/deploy/file-tree';
+import { Builds } from '../../server/src/deploy/flux/reuse';
+import { SummaryCache } from '../../server/src/deploy/summary';
+import { finish } from '../../server/src/repository/steps';
 import { memoryHost } from '../support/memory-host';
 
 export const CIPHERTEXT = 'ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]';
@@ -47,12 +51,20 @@ export function bootstrap(cluster = 'prod', { spec, source, kustomization } = {}
   };
 }
 
+export function graphOfFiles(files, { cache = new SummaryCache(), changed, ...given } = {}) {
+  const fileTree = new FileTree(files, cache, changed && new Set(changed));
+  const usual = { isIgnored: () => false, listedSources: () => [], remotes: gitRemotes(files), builds: new Builds() };
+  const graph = finish(buildGraph(fileTree, { ...usual, ...given }));
+  fileTree.dropUnusedSummaries();
+  return graph;
+}
+
 export function graphOf(contents, options = {}) {
   const host = memoryHost(
     Object.fromEntries(Object.entries(contents).map(([path, one]) => [`/repo/${path}`, toText(one)])),
   );
   const files = new Files('/repo', host);
-  const graph = buildGraph(files, options);
+  const graph = graphOfFiles(files, options);
   const placements = (path) => graph.placementsOf(`/repo/${path}`);
   return {
     graph,

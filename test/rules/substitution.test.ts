@@ -20,6 +20,20 @@ async function withWord(word, user) {
   };
 }
 
+test('a base that two Kustomizations take is judged with the variables of each', async () => {
+  const applier = (name, substitute) => flux(name, `./${name}`, { postBuild: { substitute } });
+  const user = { ...release, spec: { values: { word: '${WORD}', existingSecret: 'db' } } };
+  const files = fleet(undefined, {
+    'clusters/prod/apps.yaml': [applier('first', { OTHER: 'a' }), applier('second', { WORD: '*tulip' })],
+    'first/kustomization.yaml': { resources: ['../base'] },
+    'second/kustomization.yaml': { resources: ['../base'] },
+    'base/kustomization.yaml': { resources: ['user.yaml'] },
+    'base/user.yaml': user,
+  });
+  const { findings } = await testWorkspace(files).check('base/user.yaml');
+  expect(findings.map(({ rule }) => rule)).toContain('flux-substitution-fails');
+});
+
 describe('a variable from an encrypted Secret', () => {
   test.each([
     ['tulip: 7', release, 'flux-substitution-fails'],

@@ -1,11 +1,22 @@
 // Passwords that are typed into a manifest or into Helm values, where a reference to a Secret belongs.
-import { type Document, type Leaf, leavesOf, lookup, parse, type Path, type Span, textAt } from '../document';
+import {
+  type Document,
+  type Leaf,
+  leavesOf,
+  lookup,
+  parse,
+  type Path,
+  type ScalarNode,
+  type Span,
+  textAt,
+} from '../document';
 import { isManifest, objectsIn } from '../kubernetes';
 import { basename } from '../paths';
 import { isKustomizationFile } from '../repository';
 import {
   type Credential,
   credentialIn,
+  mayNameCredential,
   credentialsInText,
   type Evidence,
   lastKeyOf,
@@ -61,7 +72,13 @@ export function inlinePasswordsIn(document: Document): InlinePassword[] {
     if (isSecrets && /^(data|stringData)$/.test(String(steps.at(-2)))) return blockOf(document, root) !== undefined;
     return !PASSED_OVER.test(object.kind) || (object.kind === 'SealedSecret' && steps.at(-3) === 'template');
   };
-  return leavesOf(document, ({ value }) => value.length >= 4 && !value.startsWith('ENC['))
+  const mayBeEncoded = objects.some(({ kind }) => kind === 'Secret');
+  // A list's item and a `value` get their name from elsewhere.
+  const isWanted = ({ value }: ScalarNode, key?: ScalarNode): boolean =>
+    value.length >= 4 &&
+    (mayBeEncoded || !key || key.value === 'value' || mayNameCredential(key.value) || SIGN.test(value)) &&
+    !value.startsWith('ENC[');
+  return leavesOf(document, isWanted)
     .flatMap((leaf) => passwordsAt(document, leaf, 0))
     .filter(({ leaf }) => isLookedAt(leaf));
 }

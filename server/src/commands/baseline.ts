@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type SecretIndex, secretIndexOf } from '../analysis/references';
 import { remember } from '../collections';
-import { type Document, leavesOf, lineEnd, rootAt } from '../document';
+import { ByDocument, type Document, leavesOf, lineEnd, rootAt } from '../document';
 import type { Host } from '../host/host';
 import { objectOf } from '../kubernetes';
 import { relative } from '../paths';
@@ -78,7 +78,7 @@ export function fingerprintsOf(workspace: Workspace, { document, findings }: Che
   });
 }
 
-const leaves = new WeakMap<Document, ReturnType<typeof leavesOf>>();
+const leaves = new ByDocument<ReturnType<typeof leavesOf>>();
 
 /** What a finding is about, by names alone: it holds no value, and stays the same when lines move. */
 function subjectOf(document: Document, { rule, span }: Finding): string {

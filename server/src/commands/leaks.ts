@@ -39,7 +39,7 @@ export async function searchForLeaks(
   if (mayBeManifest && document.roots.length > 0) return withUsableFixes(await checkWhole(document));
   const committed = wasEncrypted ? await repository.head.versionOf(document) : undefined;
   const nothingOpened = { envelopes: [], revealed: new Map(), opened: [], variables: new Map(), schemas: undefined };
-  const verdict = runRules({ ...nothingOpened, document, repository, committed, source, now: host.now() }, rules);
+  const verdict = runRules({ document, repository, committed, source, now: host.now(), ...nothingOpened }, rules);
   return verdict.findings.length + verdict.notChecked.length > 0
     ? withUsableFixes({ ...verdict, document })
     : undefined;

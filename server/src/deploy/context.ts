@@ -7,6 +7,7 @@ import type { Kustomize } from './kustomize/kustomize';
 import type { Applier, BuiltObject, Cluster } from './model';
 import { artifactsOf } from './sources/artifact-generator';
 import type { Sources } from './sources/sources';
+import type { Builds } from './flux/reuse';
 import type { FindObject } from './flux/variables';
 import type { FileTree } from './file-tree';
 
@@ -21,6 +22,7 @@ export class Context {
     readonly fileTree: FileTree,
     readonly kustomize: Kustomize,
     readonly sources: Sources,
+    readonly builds: Builds,
   ) {}
 
   cluster(name: string, folder?: string): Cluster {

@@ -30,8 +30,9 @@ export class FileTree {
 
   summary(path: string, depth: Depth): Summary {
     const seen = remember(this.seen, depth, () => new Set<string>());
-    const { changed } = this;
-    const trusted = seen.has(path) || (changed && ![...ancestors(path)].some((one) => changed.has(one)));
+    // The store sets a changed folder out into its files, but only into those that are listed.
+    const places = this.paths.has(path) ? [path] : [...ancestors(path)];
+    const trusted = seen.has(path) || (this.changed && !places.some((one) => this.changed?.has(one)));
     seen.add(path);
     return this.cache.get(this.files, path, depth, trusted);
   }

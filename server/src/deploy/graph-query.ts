@@ -6,19 +6,23 @@ import {
   bearsOnSecrets,
   factsOfFiles,
   type Files,
+  isKustomizationFile,
   mayHoldSecrets,
   PROJECT_CONFIG_NAME,
   type Query,
   type Repository,
 } from '../repository';
 import type { Steps } from '../repository/steps';
-import { buildGraphInSteps, gitRemotes } from './build-graph';
+import { buildGraph, gitRemotes } from './build-graph';
+import { FileTree } from './file-tree';
+import { Builds } from './flux/reuse';
 import type { Graph } from './graph';
 import { SummaryCache } from './summary';
 
 interface Snapshot {
   readonly graph: Graph;
   readonly cache: SummaryCache;
+  readonly builds: Builds;
   readonly listing: ReadonlySet<string>;
   readonly remotes: readonly string[];
 }
@@ -37,13 +41,12 @@ export const GRAPH: Query<Snapshot> = function* (repository, { before, changed, 
       .config(path)
       .listed('sources')
       .flatMap(({ node }) => textAt(node) ?? []);
-  const graph = yield* buildGraphInSteps(files, {
-    isIgnored,
-    listedSources,
-    cache,
-    remotes,
-    changed: before && changed,
-  });
+  const isOnlyEdited = before?.listing === listing && differing.every((path) => isPlainInput(listing, path));
+  const builds = isOnlyEdited ? before.builds.without(changed) : new Builds();
+  const fileTree = new FileTree(files, cache, before && changed);
+  const graph = yield* buildGraph(fileTree, { isIgnored, listedSources, remotes, builds });
+  // A build that is taken over reads nothing, and still needs its summaries to notice the next edit.
+  if (!isOnlyEdited) fileTree.dropUnusedSummaries();
   yield* graph.prepare();
   // A new kustomization file, for one, cuts off files that nothing ties to it in either graph.
   const routes = before ? difference(yield* routesOf(before.graph), yield* routesOf(graph)) : [];
@@ -53,8 +56,13 @@ export const GRAPH: Query<Snapshot> = function* (repository, { before, changed, 
     affect(dependantsOf(one, touched));
     yield;
   }
-  return { graph, cache, listing, remotes };
+  return { graph, cache, builds, listing, remotes };
 };
+
+/** Only the builds that list such a file depend on it. */
+function isPlainInput(listing: ReadonlySet<string>, path: string): boolean {
+  return listing.has(path) && !isKustomizationFile(path) && !basename(path).startsWith('.');
+}
 
 /** Many repositories have kustomizations, but no secret and no Flux. */
 export const SECRET_FILES = factsOfFiles(

@@ -1,7 +1,6 @@
 // Follows Flux Kustomizations, Argo CD Applications and kustomize files to the objects that a cluster gets, with the
 // origin of every field. It needs no key, runs nothing and downloads nothing: what the files cannot show is unknown.
 export { sourcesOf } from './argo/application';
-export { buildGraph } from './build-graph';
 export { DEFAULT_PATTERNS } from './flux/artifact';
 export { type EmbeddedFile, embeddedFilesIn } from './embedded';
 export { fill, type Filled, fillInPart, mayBeSubstituted } from './flux/substitution/fill';
@@ -23,4 +22,4 @@ export {
   optsOut,
 } from './object';
 export { sourceNameOf } from './sources/sources';
-export { parseInline, SummaryCache } from './summary';
+export { parseInline } from './summary';

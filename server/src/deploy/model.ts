@@ -104,9 +104,10 @@ export interface BuiltObject extends KubeObject<Value> {
   readonly inputs?: readonly GeneratorInput[];
   /**
    * It comes from a file with nothing that holds, applies or guards a secret, and has no placement of its own. If it
-   * cannot refer to one either, `value` is an outline, with no more than its kind and metadata: see `Build.whole`.
+   * cannot refer to one either, `value` is an outline, with no more than its kind and metadata. A chart's values are sifted.
+   * `Build.whole` brings back the rest.
    */
-  readonly workload?: 'whole' | 'outline';
+  readonly workload?: 'whole' | 'sifted' | 'outline';
   /** Where its own manifest or generator names it. In `value`, a changed name has the origin of what changed it. */
   readonly namedAt: Origin;
   /** kustomize appends a hash of the plaintext to `name`. */

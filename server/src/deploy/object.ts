@@ -67,6 +67,10 @@ export function createObject(value: Value, source: DocumentSource): BuiltObject 
     trail: [],
     formerly: [],
     doubts: [],
+    // A spread that adds a field gives each object a hidden class of its own in Node 20, which slows every reader.
+    inputs: undefined,
+    workload: undefined,
+    unsubstituted: undefined,
   };
 }
 

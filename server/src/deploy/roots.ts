@@ -8,6 +8,7 @@ import type { Steps } from '../repository/steps';
 import { Context } from './context';
 import type { FileTree } from './file-tree';
 import { objectsMadeBy, operatorSync, placeholderRoot } from './flux/implied';
+import type { Builds } from './flux/reuse';
 import { Forest } from './forest';
 import { Kustomize } from './kustomize/kustomize';
 import type { Applier, BuiltObject } from './model';
@@ -26,11 +27,12 @@ export interface Surroundings {
   /** The URLs of this repository. */
   readonly remotes: readonly string[];
   readonly listedSources: ListedSources;
+  readonly builds: Builds;
 }
 
 export function* findAppliers(
   fileTree: FileTree,
-  { isIgnored, remotes, listedSources }: Surroundings,
+  { isIgnored, remotes, listedSources, builds }: Surroundings,
 ): Steps<Applier[]> {
   const files = yield* manifestFiles(fileTree, isIgnored);
   const written = yield* gitOpsObjectsIn(fileTree, files);
@@ -49,7 +51,7 @@ export function* findAppliers(
   }
   const known = [...written, ...patched];
   const evidence = new Evidence(fileTree, kustomize, known, remotes);
-  const context = new Context(fileTree, kustomize, new Sources(fileTree, evidence, listedSources));
+  const context = new Context(fileTree, kustomize, new Sources(fileTree, evidence, listedSources), builds);
   yield* evidence.survey();
   const implied = [
     ...known.flatMap((object) => operatorRoot(context, object)),

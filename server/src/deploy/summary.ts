@@ -1,12 +1,13 @@
 // What the graph needs of each file, cached by content.
-import { type Document, type Entry, isNull, mergedEntriesOf, parse, type Span } from '../document';
+import { type Document, type Entry, isNull, mergedEntriesOf, parse, type Span, textAt } from '../document';
 import type { Files } from '../repository/files';
 import { mayRefer } from '../repository/relevance';
 import type { SopsMarker } from './model';
+import { siftValues } from './sift';
 import { IDENTITY_FIELDS, type Origin, type Scalar, toValue, type Value } from '../kubernetes';
 
 export type Depth =
-  /** Of a workload that refers to no secret, keeps only the outline. */
+  /** Keeps of a workload only what may refer to a secret. */
   | 'manifest'
   | 'whole'
   /** Keeps the text, and does not parse it. */
@@ -113,7 +114,8 @@ function workloadsIn({ path: file, text, roots, problems }: Document): Summary {
   const documents = roots.map((root) => {
     const { start, end } = root.span;
     const own = text.slice(start, end);
-    if (root.kind !== 'map' || mayRefer(own) || CHART_SETTING.test(own)) return toValue(root, locate);
+    if (root.kind !== 'map' || mayRefer(own) || CHART_SETTING.test(own))
+      return toValue(textAt(root, 'kind') === 'HelmRelease' ? siftValues(text, root) : root, locate);
     const entries = mergedEntriesOf(root).filter(isIdentityField);
     return toValue({ ...root, span: { start, end: start }, entries }, locate);
   });

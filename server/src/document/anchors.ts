@@ -1,7 +1,8 @@
+import { ByDocument } from './derived';
 import { UserError } from '../user-error';
 import type { AliasNode, Document, Node, Span } from './model';
 
-const aliasLists = new WeakMap<Document, AliasNode[]>();
+const aliasLists = new ByDocument<AliasNode[]>();
 
 /** Refuses to remove `span` when an alias elsewhere needs an anchor within it, other than that of `kept`. */
 export function checkAnchorsSurvive(document: Document, span: Span, kept?: Node): void {

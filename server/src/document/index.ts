@@ -1,10 +1,12 @@
 // Text to a tree with ranges, and changes to that tree back to text edits, alike for YAML, JSON, dotenv and INI.
 export * from './comments';
+export * from './derived';
 export * from './edit';
 export * from './insert';
 export * from './key-path';
 export * from './layout';
 export * from './lines';
+export * from './merge-keys';
 export * from './parse';
 export * from './query';
 export * from './remove';

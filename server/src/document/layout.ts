@@ -1,9 +1,10 @@
+import { ByDocument } from './derived';
 import { columnOf, lineEnding, lineStart } from './lines';
 import type { Document, Node } from './model';
 import { entriesOf, itemsOf } from './query';
 import type { Layout } from './render';
 
-const layouts = new WeakMap<Document, Layout>();
+const layouts = new ByDocument<Layout>();
 
 /** The file's own line ending and indentation, for new lines to copy. */
 export function layoutOf(document: Document): Layout {

@@ -4,6 +4,7 @@ import { parseIni } from './ini';
 import { parseJson } from './json';
 import { LimitExceeded, LIMITS, tooDeep } from './limits';
 import { endsLinesWithCr, lineEnd, lineStart } from './lines';
+import { noteMergeKeys } from './merge-keys';
 import type { Document, Format, Problem, Syntax } from './model';
 import { parseYaml } from './yaml';
 
@@ -30,13 +31,16 @@ const CONFLICT_MARKERS = 3;
 export function parse(path: string, text: string, options: ParseOptions = {}): Document {
   const { encoding = 'utf-8', format = formatOf(path, text) } = options;
   const syntax = encoding === 'invalid' && format !== 'binary' ? unreadable(badEncoding(text)) : read(format, text);
+  const { roots, comments, problems } = syntax;
+  noteMergeKeys(text, roots);
   return {
     path,
     text,
     encoding,
     format,
-    ...syntax,
-    problems: explained(text, syntax.problems.slice(0, LIMITS.problems)),
+    roots,
+    comments,
+    problems: explained(text, problems.slice(0, LIMITS.problems)),
   };
 }
 

@@ -2,6 +2,7 @@
 import { remember } from '../collections';
 import type { Address, AliasNode, Document, Entry, MapNode, Node, Path, ScalarNode, Span } from './model';
 
+const LONGEST_NULL = 4;
 const INDEX_FROM = 16;
 const indexes = new WeakMap<MapNode, Map<string, Entry>>();
 
@@ -21,7 +22,7 @@ export function itemsOf(node: Node | undefined): readonly Node[] {
 
 /** The first entry of that name as written: `<<` is an ordinary key here, as it is to sops. */
 export function entryOf(node: Node | undefined, name: string): Entry | undefined {
-  const map = node && resolveAlias(node);
+  const map = node?.kind === 'alias' ? node.target : node;
   if (map?.kind !== 'map') return undefined;
   const { entries } = map;
   if (entries.length >= INDEX_FROM) return indexOf(map).get(name);
@@ -32,16 +33,6 @@ export function entryOf(node: Node | undefined, name: string): Entry | undefined
 
 function indexOf(map: MapNode): Map<string, Entry> {
   return remember(indexes, map, () => new Map(map.entries.toReversed().map((entry) => [entry.key.value, entry])));
-}
-
-/** The entries as Kubernetes sees them, with those of `<<` merged in. */
-export function mergedEntriesOf(node: Node | undefined): readonly Entry[] {
-  const merge = entryOf(node, '<<');
-  if (!merge) return entriesOf(node);
-  const own = entriesOf(node).filter((entry) => entry !== merge);
-  const inherited = [merge.value, ...itemsOf(merge.value)].flatMap(mergedEntriesOf);
-  const seen = new Set<string>();
-  return [...own, ...inherited].filter(({ key }) => !seen.has(key.value) && seen.add(key.value));
 }
 
 /** The node at the end of `path`. It may itself be an alias. */
@@ -56,10 +47,12 @@ export function scalarAt(node: Node | undefined, ...path: Path): ScalarNode | un
 /** The scalar's text, whatever its type; undefined for null. */
 export function textAt(node: Node | undefined, ...path: Path): string | undefined {
   const scalar = asScalar(follow(node, path));
-  return scalar && !isNull(scalar) ? scalar.value : undefined;
+  if (!scalar) return undefined;
+  return (scalar.value.length <= LONGEST_NULL || scalar.tag) && isNull(scalar) ? undefined : scalar.value;
 }
 
-function follow(node: Node | undefined, path: Path): Node | undefined {
+/** `nodeAt`, for a path that is at hand. */
+export function follow(node: Node | undefined, path: Path): Node | undefined {
   let current = node;
   for (let at = 0; current && at < path.length; at++) {
     const step = path[at] as Path[number];
@@ -69,7 +62,7 @@ function follow(node: Node | undefined, path: Path): Node | undefined {
 }
 
 function asScalar(node: Node | undefined): ScalarNode | undefined {
-  const target = node && resolveAlias(node);
+  const target = node?.kind === 'alias' ? node.target : node;
   return target?.kind === 'scalar' ? target : undefined;
 }
 
@@ -84,7 +77,7 @@ export function isNull(node: Node): boolean {
 }
 
 export function isNullWord(text: string): boolean {
-  return text.length <= 4 && /^(|~|null|Null|NULL)$/.test(text);
+  return text.length <= LONGEST_NULL && /^(|~|null|Null|NULL)$/.test(text);
 }
 
 export function lookup(document: Document, { root, path }: Address): Node | undefined {
@@ -100,20 +93,23 @@ export interface Leaf extends Address {
 }
 
 /** Every scalar value, or those that are `wanted`, in file order and with aliases expanded. */
-export function leavesOf(document: Document, wanted?: (scalar: ScalarNode) => boolean): Leaf[] {
+export function leavesOf(document: Document, wanted?: (scalar: ScalarNode, key?: ScalarNode) => boolean): Leaf[] {
   const leaves: Leaf[] = [];
   const path: Path[number][] = [];
   const visit = (node: Node, root: number, key?: ScalarNode, alias?: AliasNode): void => {
-    if (node.kind === 'alias') visit(node.target, root, key, alias ?? node);
-    else if (node.kind === 'list') node.items.forEach((item, at) => visitBelow(at, item, root, undefined, alias));
-    else if (node.kind === 'map')
-      node.entries.forEach(({ key, value }) => visitBelow(key.value, value, root, key, alias));
-    else if (!wanted || wanted(node)) leaves.push({ root, path: path.slice(), scalar: node, key, alias });
-  };
-  const visitBelow = (step: Path[number], node: Node, root: number, key?: ScalarNode, alias?: AliasNode): void => {
-    path.push(step);
-    visit(node, root, key, alias);
-    path.pop();
+    if (node.kind === 'alias') return visit(node.target, root, key, alias ?? node);
+    if (node.kind === 'scalar') {
+      if (!wanted || wanted(node, key)) leaves.push({ root, path: path.slice(), scalar: node, key, alias });
+      return;
+    }
+    const members = node.kind === 'map' ? node.entries : node.items;
+    for (let at = 0; at < members.length; at++) {
+      const member = members[at] as Entry | Node;
+      path.push('key' in member ? member.key.value : at);
+      if ('key' in member) visit(member.value, root, member.key, alias);
+      else visit(member, root, undefined, alias);
+      path.pop();
+    }
   };
   document.roots.forEach((node, root) => visit(node, root));
   return leaves;

@@ -1,5 +1,5 @@
 // The hover, as data. It uses ready keys only, so it never prompts, starts a program or connects.
-import { type Document, formatPath, type Span } from '../document';
+import { ByDocument, type Document, formatPath, type Span } from '../document';
 import { Plaintext } from '../keys';
 import { objectOf } from '../kubernetes';
 import { decodeIfBase64 } from '../protection/base64';
@@ -14,7 +14,7 @@ import type { Workspace } from '../workspace/workspace';
 const SHOWN_FOR_MS = 10_000;
 
 // The one hidden value that the user has just clicked to see.
-const shown = new WeakMap<Document, { offset: number; until: number }>();
+const shown = new ByDocument<{ offset: number; until: number }>();
 
 export async function describeValue(
   workspace: Workspace,

@@ -1,6 +1,6 @@
 // The one reading of a Kubernetes object, for a file as it is written and for an object as it is built.
 import { remember } from '../collections';
-import { type Document, entryOf, itemsOf, mergedEntriesOf, type Node, nodeAt, type Path, textAt } from '../document';
+import { ByDocument, type Document, itemsOf, type Node, nodeAt, type Path, textAt, withMerges } from '../document';
 
 export const IDENTITY_FIELDS = ['apiVersion', 'kind', 'metadata'] as const;
 export const NAME: Path = ['metadata', 'name'];
@@ -27,16 +27,14 @@ export interface WrittenObject extends KubeObject {
 }
 
 const NOTHING: Node = { kind: 'map', span: { start: 0, end: 0 }, flow: false, entries: [] };
-const byNode = new WeakMap<Node, KubeObject>();
-const byDocument = new WeakMap<Document, readonly WrittenObject[]>();
+const ids = new WeakMap<Node, ObjectId>();
+const byDocument = new ByDocument<readonly WrittenObject[]>();
 
 /** Any node can be asked: one that is no object has no kind. */
 export function objectOf(node: Node = NOTHING): KubeObject {
-  return remember(byNode, node, () => {
-    const value = mayMerge(node) ? withMerges(node) : node;
-    const { group, version, kind, name, namespace } = idOf(value);
-    return { group, version, kind, name, namespace, value };
-  });
+  const value = withMerges(node);
+  const { group, version, kind, name, namespace } = remember(ids, node, () => idOf(value));
+  return { group, version, kind, name, namespace, value };
 }
 
 /** All that has a kind, with the items of a List set out. */
@@ -44,8 +42,8 @@ export function objectsIn(document: Document): readonly WrittenObject[] {
   return remember(byDocument, document, () =>
     document.roots.flatMap((node, root) =>
       unpack(objectOf(node).value).flatMap(({ value, path }) => {
-        const id = idOf(value);
-        return id.kind ? { ...id, value, root, path } : [];
+        const id = remember(ids, value, () => idOf(value));
+        return id.kind ? { value, root, path, ...id } : [];
       }),
     ),
   );
@@ -100,30 +98,4 @@ export function describeObject({ kind, namespace, name }: ObjectId): string {
 /** Kubernetes reads YAML 1.1. */
 export function isTrue(node: Node | undefined, ...path: Path): boolean {
   return /^(true|yes|on|y)$/i.test(textAt(node, ...path) ?? '');
-}
-
-/** Few objects have a merge key, and looking costs far less than copying. */
-function mayMerge(node: Node): boolean {
-  if (node.kind === 'scalar') return false;
-  if (node.kind === 'alias') return node.target.kind !== 'scalar' && objectOf(node.target).value !== node.target;
-  if (node.kind === 'list') return node.items.some(mayMerge);
-  return node.entries.some(({ key, value }) => key.value === '<<' || mayMerge(value));
-}
-
-/** Each branch that holds no merge key stays the node that it was. */
-function withMerges(node: Node): Node {
-  if (node.kind === 'scalar') return node;
-  if (node.kind === 'alias') {
-    const target = node.target.kind === 'scalar' ? node.target : objectOf(node.target).value;
-    return target === node.target ? node : target;
-  }
-  if (node.kind === 'list') {
-    const items = node.items.map(withMerges);
-    return items.every((item, at) => item === node.items[at]) ? node : { ...node, items };
-  }
-  const entries = mergedEntriesOf(node).map((entry) => {
-    const value = withMerges(entry.value);
-    return value === entry.value ? entry : { key: entry.key, value };
-  });
-  return !entryOf(node, '<<') && entries.every((entry, at) => entry === node.entries[at]) ? node : { ...node, entries };
 }

@@ -4,7 +4,7 @@ import {
   entryOf,
   mergedEntriesOf,
   type Node,
-  nodeAt,
+  follow,
   type Path,
   resolveAlias,
   type ScalarNode,
@@ -60,7 +60,8 @@ export function toValue(source: Node, locate: Locate): Value {
 }
 
 function toScalar({ span, value, style, tag }: ScalarNode, locate: Locate): Scalar {
-  return { kind: 'scalar', span: locate(span), value, style, tag };
+  const located: Scalar = { kind: 'scalar', span: locate(span), value, style };
+  return tag ? { tag, ...located } : located;
 }
 
 export function scalar(value: string, span: Origin): Scalar {
@@ -76,16 +77,16 @@ export function startOf(file: string): Origin {
 }
 
 export function valueAt(value: Value | undefined, ...path: Path): Value | undefined {
-  return nodeAt(value, ...path) as Value | undefined;
+  return follow(value, path) as Value | undefined;
 }
 
 export function fieldsAt(value: Value | undefined, ...path: Path): readonly Field[] {
-  const found = valueAt(value, ...path);
+  const found = follow(value, path) as Value | undefined;
   return found?.kind === 'map' ? found.entries : [];
 }
 
 export function listAt(value: Value | undefined, ...path: Path): readonly Value[] {
-  const found = valueAt(value, ...path);
+  const found = follow(value, path) as Value | undefined;
   return found?.kind === 'list' ? found.items : [];
 }
 
@@ -97,7 +98,7 @@ export function childrenOf(value: Value): (readonly [string | number, Value])[] 
 
 /** The scalar, unless it is null or empty, which kustomize and Flux take as not set. */
 export function settingAt(value: Value | undefined, ...path: Path): Scalar | undefined {
-  const found = valueAt(value, ...path);
+  const found = follow(value, path) as Value | undefined;
   return found?.kind === 'scalar' && textAt(found) ? found : undefined;
 }
 

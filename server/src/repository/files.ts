@@ -9,8 +9,11 @@ import { trackedFiles } from './git-index';
 import type { Steps } from './steps';
 import { walk } from './walk';
 
-// Parsed trees are far larger than their text, so only the recently used ones are kept.
 const CACHED_CHARACTERS = 24 * 1024 * 1024;
+// A tree is many times the size of its text. A check of more files than have room gains nothing from keeping any,
+// and one that is dropped at once costs the garbage collector least.
+const ROOM_FOR_TREES = 4000;
+const RECENT_TREES = 3;
 const SMALL_TEXT = 8 * 1024;
 
 /** The files below one root. Open buffers override the disk, and no path or link leads a read outside the root. */
@@ -20,6 +23,9 @@ export class Files {
   /** A listed file that nobody has wanted parsed is kept as text, since several searches look at each. */
   private readonly documents = new Map<string, Document | DecodedText>();
   private cachedCharacters = 0;
+  /** The closed files that are kept parsed, the least recently used first. */
+  private readonly trees = new Set<string>();
+  private isLarge = false;
   private listing: Set<string> | undefined;
   /** What the listing found with no link on the way. The first read trusts that, which saves a third of its cost. */
   private readonly linkFree = new Set<string>();
@@ -84,6 +90,7 @@ export class Files {
     }
     for (const path of this.planned.keys()) listing.add(path);
     this.listing = listing;
+    this.isLarge = [...listing].filter((path) => formatOfName(path) !== 'binary').length > ROOM_FOR_TREES;
     this.closed = closed;
     this.links = links;
     this.excludeFiles = [...tops].flatMap((top) => excludeFilesOf(this.host, top));
@@ -214,6 +221,8 @@ export class Files {
     this.forget(path);
     this.documents.set(path, content);
     this.cachedCharacters += content.text.length;
+    if (isParsed(content) && content.problems.length === 0 && !this.buffers.has(path)) this.trees.add(path);
+    if (this.isLarge && this.trees.size > RECENT_TREES) this.dropOldestTree();
     if (this.cachedCharacters <= CACHED_CHARACTERS) return;
     for (const oldest of this.documents.keys()) {
       if (this.cachedCharacters <= CACHED_CHARACTERS || oldest === path) break;
@@ -221,7 +230,15 @@ export class Files {
     }
   }
 
+  private dropOldestTree(): void {
+    const [path = ''] = this.trees;
+    const { text, encoding } = this.documents.get(path) as DecodedText;
+    this.documents.set(path, { text, encoding });
+    this.trees.delete(path);
+  }
+
   private forget(path: string): void {
+    this.trees.delete(path);
     this.cachedCharacters -= this.documents.get(path)?.text.length ?? 0;
     this.documents.delete(path);
   }

@@ -1,6 +1,6 @@
 // SealedSecrets and Paas objects are changed only as documents of their own. Those inside a List must not pass unseen.
 import { remember } from '../collections';
-import type { Document, Node } from '../document';
+import { ByDocument, type Document, type Node } from '../document';
 import { UserError } from '../user-error';
 import { describeObject, isList, objectOf, objectsIn, unpack } from '../kubernetes';
 import { mentionsSops } from '../schemes/sops';
@@ -9,7 +9,7 @@ type Test = (node: Node) => boolean;
 
 const ADVICE = 'Make it a YAML document of its own.';
 
-const setOut = new WeakMap<Document, Document>();
+const setOut = new ByDocument<Document>();
 
 /** For reading only: each item of a List stands as a document of its own. SOPS encrypts a List as it is. */
 export function withListsSetOut(document: Document): Document {

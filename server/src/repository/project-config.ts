@@ -99,7 +99,7 @@ export interface ProjectConfig {
   readonly broken?: string;
   isIgnored(path: string): boolean;
   /** The level that is set for each rule in a file. */
-  levelsFor(path: string): (rule: string) => RuleLevel | undefined;
+  levelsFor(path: string): ReadonlyMap<string, RuleLevel | undefined>;
   /** The name given to a public key, or else the key itself, shortened if it is long. */
   labelOf(recipient: Pick<Recipient, 'type' | 'id'>): string;
   keyNamed(name: string): string | undefined;
@@ -136,10 +136,9 @@ export function projectConfig(documents: readonly Document[]): ProjectConfig {
           .map(({ node }) => node),
         document.roots[0],
       ]);
-      return (rule) => {
-        const named = holders.map((holder) => textAt(holder, 'rules', rule)).find(Boolean);
-        return RULE_LEVELS.find((level) => level === named);
-      };
+      const named = holders.toReversed().flatMap((holder) => entriesOf(nodeAt(holder, 'rules')));
+      const levelOf = (node: Node): RuleLevel | undefined => RULE_LEVELS.find((level) => level === textAt(node));
+      return new Map(named.filter(({ value }) => textAt(value)).map(({ key, value }) => [key.value, levelOf(value)]));
     },
     labelOf: ({ type, id }) => names.get(publicKeyId(id)) ?? (type === 'age' ? shorten(id) : `${type} ${id}`),
     keyNamed: (name) => nearest('recipients', name),

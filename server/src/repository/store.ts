@@ -46,7 +46,9 @@ export class Store<Input> {
   }
 
   get<Result>(query: Derivation<Input, Result>): Result {
-    return finish(this.steps(query));
+    const entry = this.entries.get(query);
+    const isFresh = entry && !entry.running && entry.changed.size + this.reported.size === 0;
+    return (isFresh ? (entry.result as Result) : undefined) ?? finish(this.steps(query));
   }
 
   /** The same in steps, which several callers may take in turn, and any may abandon. */

@@ -1,4 +1,5 @@
 // One file for each problem that Keyloupe reports, and the loop that runs them.
+import { remember } from '../collections';
 import { type Document, lineStart } from '../document';
 import { relative } from '../paths';
 import { reachesGit } from '../repository/exposure';
@@ -9,7 +10,7 @@ import { FLUX_RULES } from './flux';
 import { LEAK_RULES } from './leaks';
 import { PAAS_RULES } from './paas';
 import { REFERENCE_RULES } from './references';
-import type { Finding, NotChecked, Rule, RuleContext } from './rule';
+import type { Finding, NotChecked, Rule, RuleContext, Subject } from './rule';
 import { SCHEMA_RULES } from './schema';
 import { SEALED_RULES } from './sealed';
 import { SECRET_RULES } from './secret';
@@ -41,8 +42,9 @@ export interface Verdict {
 export function runRules(context: Omit<RuleContext, 'rules'>, rules = RULES): Verdict {
   const { document, repository } = context;
   const config = repository.config(document.path);
-  const levelOf = config.levelsFor(document.path);
-  const whole = { ...context, rules: RULES };
+  const levels = config.levelsFor(document.path);
+  const held = new Map<Subject, boolean>();
+  const whole = { rules: RULES, ...context };
   const findings: Finding[] = [];
   const notChecked = new Set<string>();
   let partial = false;
@@ -58,9 +60,11 @@ export function runRules(context: Omit<RuleContext, 'rules'>, rules = RULES): Ve
   const counts = ({ mayLeak }: Rule): boolean =>
     !mayLeak || context.source !== 'files' || (isExposed ??= reachesGit(repository.files, document.path));
   for (const rule of rules) {
-    const level = levelOf(rule.id);
+    const { only } = rule;
+    const level = levels.get(rule.id);
     if (level === 'off' || (document.problems.length > 0 && !rule.readsBrokenFiles)) continue;
     try {
+      if (only && !remember(held, only, () => only(whole))) continue;
       for (const result of rule.check(whole)) {
         if ('notChecked' in result) skip(result);
         else if (counts(rule) && !isSuppressed(document, result.span.start, rule.id)) {

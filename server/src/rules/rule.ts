@@ -21,11 +21,15 @@ export interface Rule {
    * rules see, it runs on any text for which this quick look is true.
    */
   readonly mayLeak?: (file: Glance) => boolean;
+  /** Spares it the files that lack what it judges. Rules share these, and each is asked once for a file. */
+  readonly only?: Subject;
   readonly summary: string;
   /** Markdown: why it matters, and what to do. */
   readonly doc: string;
   check(context: RuleContext): Iterable<Report | NotChecked>;
 }
+
+export type Subject = (context: RuleContext) => boolean;
 
 export interface Glance {
   readonly path: string;

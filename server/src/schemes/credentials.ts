@@ -9,6 +9,7 @@ export type Evidence = 'sure' | 'likely';
 const PASSWORD_NAME = /(password|passwd|passphrase|(^| )(pass|pwd|pw))$/;
 const TOKEN_NAME =
   /(token|secret|credentials?|salt|(^| )(psk|pat)|(api|access|secret|private|encryption|license|master|signing|auth|app|account|admin|shared|session|cookie) ?key( base)?)$/;
+const PART_OF_EITHER = /pass|pw|token|secret|credential|salt|psk|pat|key/i;
 const OTHER_THING =
   /^(existing|use|enable|disable|allow|require|generate|create|show|skip|has|is|change|reset|forgot)|(^| )(public|publishable|hashed|encrypted|sealed|proxy pass$)/;
 const STAND_IN =
@@ -36,11 +37,17 @@ export function credentialIn(name: string, text: string): Evidence | undefined {
   const value = text.trim();
   const inUrl = passwordsInUrls(value).map(evidenceOfPassword);
   if (inUrl.some(Boolean)) return inUrl.includes('sure') ? 'sure' : 'likely';
+  if (!mayNameCredential(name)) return undefined;
   const words = wordsOf(name).join(' ');
   if (OTHER_THING.test(words)) return undefined;
   if (PASSWORD_NAME.test(words)) return evidenceOfPassword(value);
   // Under `secret` or `secretKey`, ordinary words name a Secret or one of its keys.
   return TOKEN_NAME.test(words) && evidenceOfPassword(value) === 'sure' && !isIdentifier(value) ? 'sure' : undefined;
+}
+
+/** A quick look: under any other name, only a URL or a private key is a credential. */
+export function mayNameCredential(name: string): boolean {
+  return PART_OF_EITHER.test(name);
 }
 
 export interface Credential {

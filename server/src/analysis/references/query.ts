@@ -65,7 +65,7 @@ function* secretsIn(repository: Repository, sites: readonly Site[]): Steps<MadeS
   for (const site of sites) {
     for (const { object, applier } of site.objects) {
       for (const made of [...secretsMadeBy(object), ...secretsMadeByPaas(repository, object)])
-        secrets.push({ ...made, applier, site });
+        secrets.push({ applier, site, ...made });
     }
     yield;
   }

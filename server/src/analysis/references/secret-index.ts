@@ -43,6 +43,7 @@ export class SecretIndex {
   private readonly usesByFile = new Map<string, Use[]>();
   private readonly usesBySecret = new Map<MadeSecret, Use[]>();
   private readonly secretsByFile = new Map<string, MadeSecret[]>();
+  private readonly reachable = new Map<Site, Map<string | undefined, MadeSecret[]>>();
 
   constructor(
     readonly makers: Makers,
@@ -71,10 +72,13 @@ export class SecretIndex {
   }
 
   /** The Secrets that could be named in this place. */
-  reachableFrom({ site, namespace }: Use): MadeSecret[] {
+  reachableFrom({ site, namespace }: Use): readonly MadeSecret[] {
     const canReach = (secret: MadeSecret): boolean =>
       secret.site === site ? mayBeIn(secret, namespace) : namespace !== undefined && secret.namespace === namespace;
-    return this.makers.around(site).filter((secret) => secret.name !== undefined && canReach(secret));
+    const byNamespace = remember(this.reachable, site, () => new Map<string | undefined, MadeSecret[]>());
+    return remember(byNamespace, namespace, () =>
+      this.makers.around(site).filter((secret) => secret.name !== undefined && canReach(secret)),
+    );
   }
 }
 

@@ -82,10 +82,12 @@ export class Variables {
   }
 }
 
+const inScalars = new WeakMap<Scalar, readonly Found[]>();
+
 function foundIn({ kind, value, unsubstituted, inputs = [] }: BuiltObject, read: ReadText): Found[] {
-  const written = fieldsAt(unsubstituted ?? value)
-    .flatMap((field) => [...placesIn(field.key).scalars, ...placesIn(field.value).scalars])
-    .flatMap(({ scalar }) => inScalar(scalar, read));
+  const written = placesIn(unsubstituted ?? value).flatMap(({ scalar }) =>
+    remember(inScalars, scalar, () => inScalar(scalar, read)),
+  );
   // A ConfigMap holds the text of its generator's files, which a Secret holds in base64.
   const generated = (kind === 'ConfigMap' ? inputs : []).flatMap(({ kind, file, encrypted }) =>
     kind === 'file' && file && !encrypted ? inText(read(file), file, 0) : [],

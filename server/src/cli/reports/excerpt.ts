@@ -34,15 +34,15 @@ export function excerptsOf(document: Document): (span: Span) => Excerpt | undefi
 }
 
 function piecesOf({ text, roots, comments, path }: Document): Piece[] {
-  const pieces: Piece[] = comments.map(({ span }) => ({ ...span, shown: '# …' }));
+  const pieces: Piece[] = comments.map(({ span }) => ({ shown: '# …', ...span }));
   const visit = (node: Node, described: boolean, safe: boolean): void => {
     if (node.kind === 'scalar' || node.kind === 'alias') {
       const source = text.slice(node.span.start, node.span.end);
       const hidden = /^["']?ENC\[/.test(source) ? 'ENC[…]' : MASK;
       if (source !== '')
         pieces.push({
-          ...node.span,
           shown: safe && source.length <= MAX_PIECE && !holdsPrivateKey(source) ? undefined : hidden,
+          ...node.span,
         });
       return;
     }

@@ -5,7 +5,8 @@ import type { Steps } from '../../repository/steps';
 import { type Excludes, scanFolder } from './artifact';
 import { Build } from '../kustomize/build';
 import { type Context, resultOf } from '../context';
-import type { Applier, BuiltObject, Cluster, Source } from '../model';
+import type { Applier, BuiltObject, Cluster, Source, Variables } from '../model';
+import type { Built } from './reuse';
 import { doubtAbout, isImplied } from '../object';
 import { assemble, isTrue, NAME, NAMESPACE, originAt, settingAt, type Value, valueAt } from '../../kubernetes';
 import { GIT, pathOf, referenceOf } from '../sources/reference';
@@ -34,17 +35,14 @@ export function* applyFlux(
 ): Steps<Applier> {
   const find = context.finder(cluster);
   const source = context.sources.ofKustomization(object, parent, find);
-  const { build, folder } = yield* buildPath(context, object, source);
+  const built = yield* buildOnce(context, object, source, cluster);
   const destination = destinationOf(context, object, cluster);
   // A Kustomization may itself supply the ConfigMap that it reads.
-  context.publish(destination, build.objects);
+  context.publish(destination, built.objects);
   const variables = variablesOf(object, find);
-  if (variables) build.objects = build.objects.map((one) => substitute(one, variables, object));
-  for (const kind of ['labels', 'annotations'] as const) {
-    const pairs = valueAt(object.value, 'spec', 'commonMetadata', kind);
-    if (pairs) build.objects = build.objects.map((one) => addMetadata(one, kind, pairs));
-  }
-  context.publish(destination, build.objects);
+  const objects = afterBuild(built, object, variables);
+  context.publish(destination, objects);
+  const { kind, folder, uses, unknowns, problems } = built;
   const provider = ['spec', 'decryption', 'provider'];
   return {
     name: object.name,
@@ -59,8 +57,36 @@ export function* applyFlux(
     folder,
     decrypts: doubtAbout(object, ...provider) ? undefined : textAt(object.value, ...provider) === 'sops',
     variables,
-    ...resultOf('flux', build),
+    kind,
+    objects,
+    uses,
+    unknowns,
+    problems,
   };
+}
+
+function buildOnce(context: Context, object: BuiltObject, source: Source, cluster: Cluster): Steps<Built> {
+  function* work(): Steps<Built> {
+    const { build, folder } = yield* buildPath(context, object, source);
+    return { folder, finished: undefined, ...resultOf('flux', build) };
+  }
+  if (source.kind !== 'local' || source.cut) return work();
+  const ignore = textAt(source.object?.value, 'spec', 'ignore');
+  return context.builds.get([cluster.name, source.root, ignore, object.value, object.doubts], work);
+}
+
+/** Puts in the variables and the common metadata. */
+function afterBuild(built: Built, object: BuiltObject, variables: Variables | undefined): readonly BuiltObject[] {
+  const texts = [...(variables?.values ?? [])].map(([name, { text }]) => [name, text]);
+  const print = JSON.stringify([variables?.active, variables?.complete, texts]);
+  if (built.finished?.variables === print) return built.finished.objects;
+  let objects = variables ? built.objects.map((one) => substitute(one, variables, object)) : built.objects;
+  for (const kind of ['labels', 'annotations'] as const) {
+    const pairs = valueAt(object.value, 'spec', 'commonMetadata', kind);
+    if (pairs) objects = objects.map((one) => addMetadata(one, kind, pairs));
+  }
+  built.finished = { variables: print, objects };
+  return objects;
 }
 
 function* buildPath(context: Context, object: BuiltObject, source: Source): Steps<{ build: Build; folder?: string }> {

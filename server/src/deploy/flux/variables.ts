@@ -1,12 +1,11 @@
 // Flux's postBuild: which variables a Kustomization has, and what they make of an object.
-import { remember } from '../../collections';
 import { type Path, textAt } from '../../document';
 import { fieldsAt, isSecretKind, listAt, originAt, type Scalar, toValue, type Value, valueAt } from '../../kubernetes';
 import { followsName } from '../kustomize/name-references';
 import type { Applier, BuiltObject, Variable, Variables } from '../model';
 import { changeObject, doubtAbout, optsOut } from '../object';
 import type { Lookup } from './substitution/evaluate';
-import { fill, fillInPart } from './substitution/fill';
+import { fill, fillInPart, mayBeSubstituted } from './substitution/fill';
 import { placesIn } from './substitution/places';
 
 /** With `isHashed`, the object is one to whose name kustomize appends a hash. */
@@ -71,46 +70,18 @@ export function lookupIn(variables: Variables, opened?: (variable: Variable) => 
 
 /** What cannot be resolved stays as written, which is how `doubtAbout` knows. */
 export function substitute(object: BuiltObject, variables: Variables, kustomization: BuiltObject): BuiltObject {
-  if (!variables.active || optsOut(object, 'substitute')) return object;
-  const wrote: Path[] = [];
-  // By field, since a build gives an object new metadata and leaves its spec the node that it was.
-  const entries = fieldsAt(object.value).map(({ key, value }) => {
-    const [newKey, newValue] = [substituted(key, variables), substituted(value, variables)];
-    for (const path of [...newKey.wrote, ...newValue.wrote]) wrote.push([key.value, ...path]);
-    return { key: newKey.value.kind === 'scalar' ? newKey.value : key, value: newValue.value };
-  });
-  if (wrote.length === 0 || object.value.kind !== 'map') return object;
+  if (!variables.active || placesIn(object.value).length === 0 || optsOut(object, 'substitute')) return object;
+  const { value, wrote } = filledIn(object.value, lookupIn(variables));
+  if (wrote.length === 0) return object;
   const origin = originAt(kustomization.value, 'spec', 'postBuild');
-  const changed = changeObject(object, { ...object.value, entries }, { kind: 'substitution', origin, wrote });
-  return { ...changed, unsubstituted: object.value };
+  return { ...changeObject(object, value, { kind: 'substitution', origin, wrote }), unsubstituted: object.value };
 }
 
-interface Substituted {
-  readonly value: Value;
-  readonly wrote: readonly Path[];
-}
-
-const printed = new WeakMap<Variables, string>();
-const latest = new WeakMap<Value, Substituted & { readonly variables: string }>();
-
-/** The same tree under the same variables gives the same node, so that what is known of it is kept. */
-function substituted(root: Value, variables: Variables): Substituted {
-  if (placesIn(root).scalars.length === 0) return { value: root, wrote: [] };
-  const print = remember(printed, variables, () =>
-    JSON.stringify([variables.complete, [...variables.values].map(([name, { text }]) => [name, text])]),
-  );
-  const known = latest.get(root);
-  if (known?.variables === print) return known;
-  const result = { ...filledIn(root, lookupIn(variables)), variables: print };
-  latest.set(root, result);
-  return result;
-}
-
-function filledIn(root: Value, lookup: Lookup): Substituted {
-  const { nodes } = placesIn(root);
+function filledIn(root: Value, lookup: Lookup): { value: Value; wrote: Path[] } {
   const wrote: Path[] = [];
   const path: Path[number][] = [];
   const inScalar = (scalar: Scalar): Value => {
+    if (!mayBeSubstituted(scalar.value)) return scalar;
     const filled = fill(scalar.value, lookup, typeof path.at(-1) === 'number');
     const text = filled.outcome === 'unknown' ? fillInPart(scalar.value, lookup) : scalar.value;
     if (filled.outcome !== 'value' && text === scalar.value) return scalar;
@@ -124,7 +95,6 @@ function filledIn(root: Value, lookup: Lookup): Substituted {
     return result;
   };
   const within = (value: Value): Value => {
-    if (!nodes.has(value)) return value;
     if (value.kind === 'scalar') return inScalar(value);
     const before = wrote.length;
     if (value.kind === 'list') {
@@ -133,7 +103,10 @@ function filledIn(root: Value, lookup: Lookup): Substituted {
     }
     const entries = value.entries.map((field) => {
       const key = below(field.key.value, field.key);
-      return { key: key.kind === 'scalar' ? key : field.key, value: below(field.key.value, field.value) };
+      const value = below(field.key.value, field.value);
+      return key === field.key && value === field.value
+        ? field
+        : { key: key.kind === 'scalar' ? key : field.key, value };
     });
     return wrote.length === before ? value : { ...value, entries };
   };

@@ -4,7 +4,8 @@ import { basename, relative, resolve } from '../../paths';
 import type { BuildProblem, BuiltObject, Role, Unknown, UnknownReason, Use } from '../model';
 import { isResource, isTemplated, objectsOf, withDoubt } from '../object';
 import { type Depth, isEmpty, isIdentityField, parseInline, type Summary } from '../summary';
-import { fieldsAt, mapping, type Origin, type Scalar, startOf, type Value } from '../../kubernetes';
+import { fieldsAt, mapping, type Origin, type Scalar, startOf, type Value, valueAt, withValue } from '../../kubernetes';
+import { VALUES } from '../sift';
 import type { FileTree } from '../file-tree';
 
 export class Build {
@@ -89,8 +90,12 @@ export class Build {
 
   /** The object with all its fields, which it needs before anything reads or changes more than its metadata. */
   whole(object: BuiltObject): BuiltObject {
-    if (object.workload !== 'outline') return object;
+    if (!object.workload || object.workload === 'whole') return object;
     const written = this.fileTree.summary(object.source.file, 'whole').documents[object.source.document];
+    if (object.workload === 'sifted') {
+      const values = valueAt(object.value, ...VALUES) && valueAt(written, ...VALUES);
+      return { ...object, value: withValue(object.value, VALUES, values) ?? object.value, workload: 'whole' };
+    }
     const entries = [...fieldsAt(object.value), ...fieldsAt(written).filter((field) => !isIdentityField(field))];
     return { ...object, value: mapping((written ?? object.value).span, entries), workload: 'whole' };
   }
@@ -134,7 +139,8 @@ interface Loaded {
 }
 
 function asWorkload(object: BuiltObject): BuiltObject {
-  return { ...object, workload: fieldsAt(object.value).every(isIdentityField) ? 'outline' : 'whole' };
+  if (fieldsAt(object.value).every(isIdentityField)) return { ...object, workload: 'outline' };
+  return { ...object, workload: object.kind === 'HelmRelease' ? 'sifted' : 'whole' };
 }
 
 export function isRemote(reference: string): boolean {

@@ -92,7 +92,7 @@ function refuseRepeatedKeys(build: Build, read: readonly ReadInput[]): void {
 function toField({ key, text, origin }: Datum, kind: string): Field {
   const value: Scalar =
     text === undefined
-      ? { ...scalar('', origin), opaque: true }
+      ? { opaque: true, ...scalar('', origin) }
       : scalar(kind === 'Secret' ? Buffer.from(text).toString('base64') : text, origin);
   return { key: scalar(key, origin), value };
 }

@@ -1,5 +1,6 @@
 // `patches`, and the two fields that came before it.
 import { startsWithPath, textAt } from '../../document';
+import { VALUES } from '../sift';
 import type { Build } from './build';
 import {
   describeObject,
@@ -136,7 +137,8 @@ function applyMerge(build: Build, patch: Value, entry: Value, selects: Selects, 
       objects.push(selected);
       continue;
     }
-    const object = build.whole(selected);
+    // Many clusters patch the settings of every release, and not its values.
+    const object = selected.workload === 'sifted' && !valueAt(patch, ...VALUES) ? selected : build.whole(selected);
     const writes: Writes = { wrote: [], removed: [] };
     const isBuiltIn = !object.group.includes('.') || object.group.endsWith('.k8s.io');
     let value = strategicMerge(object.value, patch, isBuiltIn, writes);

@@ -5,10 +5,13 @@ import { readBlockScalar } from './block-scalar';
 import { Cursor, giveUp, Unusual } from './cursor';
 import { asKey, type Properties, readInline, readProperties, withProperties } from './inline';
 import { continuePlain } from './scalars';
-import { emptyAt } from './tree';
+import { emptyAt, scalar } from './tree';
 
 // eslint-disable-next-line no-control-regex
 const ODD_CHARACTER = /[\0-\x08\x0b\x0c\x0e-\x1f\ufeff]|\r(?!\n)/;
+
+// Most lines are a plain key, perhaps with a plain word. This also takes the indentation of a next line with content.
+const SIMPLE_LINE = /(\w[\w./-]{0,200}):(?: ([\w/][^\s#]*)(?<!:))?\r?\n( *)(?=[\w"']|- )/y;
 
 /** The same as `parseWithLibrary` gives, or undefined for anything unusual or invalid. */
 export function scanYaml(text: string, onGiveUp?: (offset: number) => void): Syntax | undefined {
@@ -66,6 +69,9 @@ function readValue(cursor: Cursor, parent: number, depth: number, afterDash: boo
 function readOnOwnLine(cursor: Cursor, parent: number, depth: number): Node {
   if (cursor.atIndicator('-')) return readList(cursor, depth);
   const start = cursor.at;
+  const indent = start - cursor.lineStart;
+  const first = readSimpleEntry(cursor, indent, depth + 1);
+  if (first) return readMap(cursor, start, indent, first, depth);
   const properties = readProperties(cursor);
   if (atBlockScalar(cursor)) giveUp();
   return readContent(cursor, start, properties, parent, depth, true);
@@ -84,7 +90,9 @@ function readContent(
   const node = readInline(cursor, depth, false);
   cursor.skipSpaces();
   if (mayBeMap && cursor.atIndicator(':')) {
-    return readMap(cursor, start, withProperties(cursor, asKey(cursor, node, start), properties), depth);
+    const indent = start - cursor.lineStart;
+    const key = withProperties(cursor, asKey(cursor, node, start), properties);
+    return readMap(cursor, start, indent, readEntry(cursor, key, indent, depth + 1), depth);
   }
   if (node.kind === 'scalar' && parent < 0) giveUp();
   if (node.kind === 'scalar' && node.style === 'plain') {
@@ -94,16 +102,40 @@ function readContent(
   return withProperties(cursor, node, properties);
 }
 
-function readMap(cursor: Cursor, start: number, firstKey: ScalarNode, depth: number): Node {
-  const indent = start - cursor.lineStart;
-  const entries: Entry[] = [];
-  for (let key = firstKey; ; key = readKey(cursor, depth + 1)) {
-    cursor.tree.count(depth + 1);
-    const value = readValue(cursor, indent, depth + 1, false);
-    entries.push({ key, value });
-    if (cursor.indent > indent) giveUp();
-    if (cursor.indent < indent) return cursor.tree.map({ start, end: value.span.end }, false, entries);
+function readMap(cursor: Cursor, start: number, indent: number, first: Entry, depth: number): Node {
+  const entries = [first];
+  let last = first;
+  while (cursor.indent === indent) {
+    last =
+      readSimpleEntry(cursor, indent, depth + 1) ?? readEntry(cursor, readKey(cursor, depth + 1), indent, depth + 1);
+    entries.push(last);
   }
+  if (cursor.indent > indent) giveUp();
+  return cursor.tree.map({ start, end: last.value.span.end }, false, entries);
+}
+
+function readEntry(cursor: Cursor, key: ScalarNode, indent: number, depth: number): Entry {
+  cursor.tree.count(depth);
+  return { key, value: readValue(cursor, indent, depth, false) };
+}
+
+/** A short cut for `readKey` and `readEntry`. It leaves the cursor alone unless the line is simple. */
+function readSimpleEntry(cursor: Cursor, indent: number, depth: number): Entry | undefined {
+  const start = (SIMPLE_LINE.lastIndex = cursor.at);
+  const line = SIMPLE_LINE.exec(cursor.text);
+  if (!line) return undefined;
+  const { 1: name = '', 2: word, 3: spaces = '' } = line;
+  // A deeper line continues a word, and must follow a key that has none.
+  if (spaces.length > indent !== (word === undefined)) return undefined;
+  cursor.tree.count(depth, 2);
+  cursor.at = SIMPLE_LINE.lastIndex;
+  cursor.indent = spaces.length;
+  cursor.lineStart = cursor.at - spaces.length;
+  const colon = start + name.length;
+  return {
+    key: scalar(start, colon, name, 'plain'),
+    value: word ? scalar(colon + 2, colon + 2 + word.length, word, 'plain') : readOnOwnLine(cursor, indent, depth),
+  };
 }
 
 function readKey(cursor: Cursor, depth: number): ScalarNode {

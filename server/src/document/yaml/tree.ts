@@ -20,9 +20,9 @@ export class Tree {
   private repeatedCharacters = 0;
 
   /** Call before reading each key and value. */
-  count(depth: number): void {
+  count(depth: number, nodes = 1): void {
     checkDepth(depth);
-    checkNodes(++this.nodes);
+    checkNodes((this.nodes += nodes));
   }
 
   report(problem: Problem): void {
@@ -30,7 +30,7 @@ export class Tree {
   }
 
   map(span: Span, flow: boolean, entries: readonly Entry[]): MapNode {
-    if (entries.length > 1) for (const problem of duplicateKeys(entries)) this.report(problem);
+    if (entries.length > 1) duplicateKeys(entries).forEach((problem) => this.report(problem));
     return { kind: 'map', span, flow, entries };
   }
 

@@ -1,4 +1,5 @@
 // The places in an object that name a Secret.
+import { remember } from '../../collections';
 import { type Path, textAt } from '../../document';
 import { isTrue, type KubeObject } from '../object';
 import { childrenOf, fieldsAt, listAt, type Scalar, settingAt, type Value, valueAt } from '../value';
@@ -17,11 +18,14 @@ const ROWS = new Map(
   }),
 );
 
-export function referencesOf(object: Subject): Reference[] {
-  const rows = ROWS.get(`${object.group}/${object.kind}`);
-  const found = rows ? byRows(object, rows) : NEVER_REFER.test(object.kind) ? [] : byShape(object);
-  if (object.kind === 'HelmRelease') found.push(...inValues(object));
-  return found;
+const known = new WeakMap<Subject, readonly Reference[]>();
+
+export function referencesOf(object: Subject): readonly Reference[] {
+  return remember(known, object, () => {
+    const rows = ROWS.get(`${object.group}/${object.kind}`);
+    const found = rows ? byRows(object, rows) : NEVER_REFER.test(object.kind) ? [] : byShape(object);
+    return found.concat(object.kind === 'HelmRelease' ? inValues(object) : []);
+  });
 }
 
 function byRows(object: Subject, rows: readonly Row[]): Reference[] {
@@ -55,15 +59,15 @@ function byRow(object: Subject, row: Row): Reference[] {
     if (!name || (row.kind && kind !== 'Secret')) return [];
     const optional = row.optional ?? isTrue(holder, 'optional');
     const needs = row.needs?.(object.value);
-    const reference = { ...common(holder), name, path: [...path, field], holder, purpose, defaultKey, needs, optional };
+    const reference = { name, path: [...path, field], holder, purpose, defaultKey, needs, optional, ...common(holder) };
     const keys = (row.key ? expand(holder, row.key.split('.'), []) : []).flatMap(({ value }) =>
       value.kind === 'scalar' ? [value] : [],
     );
-    if (keys.length > 0) return keys.map((key) => ({ ...reference, key, evidence: 'kind' }));
+    if (keys.length > 0) return keys.map((key) => ({ key, evidence: 'kind', ...reference }));
     const mounted = field === 'secretName' && purpose === 'files' ? subPathsOf(object.value, path) : [];
     return [
-      { ...reference, evidence: 'kind' },
-      ...mounted.map((key) => ({ ...reference, key, evidence: 'shape' as const })),
+      { evidence: 'kind', ...reference },
+      ...mounted.map((key) => ({ key, evidence: 'shape' as const, ...reference })),
     ];
   });
 }
@@ -97,7 +101,7 @@ export function referencesInValues(values: Value | undefined, namespace: string 
 }
 
 function fromShape(one: Shaped, namespace: string | undefined): Reference {
-  return { ...one, namespace, optional: one.isOff || isTrue(one.holder, 'optional') };
+  return { namespace, optional: one.isOff || isTrue(one.holder, 'optional'), ...one };
 }
 
 /** kustomize gives a namespace even to the cluster's own kinds, when it does not know them. */

@@ -1,5 +1,4 @@
 // What a reference looks like where no schema is known: in Helm values, and in kinds that the table lacks.
-import { remember } from '../../collections';
 import { type Path, textAt } from '../../document';
 import { fieldsAt, type Scalar, settingAt, type Value, valueAt } from '../value';
 import type { Purpose, Reference } from './model';
@@ -18,17 +17,8 @@ const MAY_HOLD_NAME = /secrets?$/i;
 const IS_NAME = /secretName$|^existing\w*Secret$|existingSecret$|^envFromSecret$|^credentialName$/i;
 const MAY_BE_NAME = /^name$|secret|^credentialName$/i;
 
-const known = new WeakMap<Value, Map<string, readonly Shaped[]>>();
-
-/** One build shares the trees of unchanged files with the next, so each is searched once. */
-export function shapedReferences(root: Value | undefined, start: Path): readonly Shaped[] {
-  if (!root) return [];
-  const byStart = remember(known, root, () => new Map<string, readonly Shaped[]>());
-  return remember(byStart, JSON.stringify(start), () => search(root, start));
-}
-
 /** This visits all of every chart's values, so it keeps one path and one list. */
-function search(root: Value, start: Path): Shaped[] {
+export function shapedReferences(root: Value | undefined, start: Path): Shaped[] {
   const [found, path]: [Shaped[], Path[number][]] = [[], [...start]];
   const visit = (holder: Value, step: string | number, child: Value, isOff: boolean): void => {
     if (child.kind !== 'scalar') {
@@ -43,7 +33,7 @@ function search(root: Value, start: Path): Shaped[] {
       const needs = purpose === 'tls' ? [TLS_PAIR] : undefined;
       const reference = { name: child, path: [...path, step], holder, purpose, needs, evidence, isOff };
       const others = /^existing/.test(String(step)) ? keysBeside(holder).filter((other) => other !== key) : [];
-      found.push({ ...reference, key }, ...others.map((other) => ({ ...reference, key: other, isKeyGuessed: true })));
+      found.push({ key, ...reference }, ...others.map((other) => ({ key: other, isKeyGuessed: true, ...reference })));
     }
   };
   const walk = (value: Value, wasOff: boolean): void => {
@@ -51,7 +41,7 @@ function search(root: Value, start: Path): Shaped[] {
     if (value.kind === 'list') value.items.forEach((item, at) => visit(value, at, item, isOff));
     if (value.kind === 'map') value.entries.forEach((field) => visit(value, field.key.value, field.value, isOff));
   };
-  walk(root, false);
+  if (root) walk(root, false);
   return found;
 }
 

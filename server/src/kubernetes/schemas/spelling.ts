@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 
 /** The candidate that `word` is most likely a slip for. It errs on the side of none: a newer field must not look like one. */
 export function nearMiss(word: string, candidates: readonly string[]): string | undefined {
+  if (candidates.includes(word)) return word;
   const written = simplify(word);
   const close = candidates.flatMap((candidate) => {
     const known = simplify(candidate);

@@ -1,7 +1,7 @@
 // The objects of a file, and their values opened with the user's keys.
 import type { KeyObject } from 'node:crypto';
 import { remember } from '../../collections';
-import { type Address, addressId, type Document, formatPath, rootAt } from '../../document';
+import { type Address, addressId, ByDocument, type Document, formatPath, rootAt } from '../../document';
 import { type Keys, Plaintext } from '../../keys';
 import { basename } from '../../paths';
 import { bindingOf, namesAround } from '../../analysis/paas';
@@ -26,7 +26,7 @@ export const KEY_ADVICE: Advice = {
   commands: ['importKey', 'showKeys'],
 };
 
-const envelopes = new WeakMap<Document, readonly Envelope[]>();
+const envelopes = new ByDocument<readonly Envelope[]>();
 
 export function paasEnvelopes(workspace: Workspace, document: Document): readonly Envelope[] {
   return remember(envelopes, document, () =>

@@ -1,6 +1,6 @@
 // Finding a file's SealedSecrets, together with the names that their values may have been sealed for.
 import { remember } from '../../collections';
-import type { Document } from '../../document';
+import { ByDocument, type Document } from '../../document';
 import { basename, dirname } from '../../paths';
 import { factsOfFiles, mayHoldSecrets, type Repository } from '../../repository';
 import { destinationsOf } from '../../analysis/sealed-secrets';
@@ -22,7 +22,7 @@ import { knownCertificate } from './certificates';
 const MAX_COPIES = 8;
 const CIPHERTEXT_START = /(?<![\w+/])[AB][A-Za-z0-9+/]{39}/g;
 
-const envelopes = new WeakMap<Document, readonly SealedEnvelope[]>();
+const envelopes = new ByDocument<readonly SealedEnvelope[]>();
 const CIPHERTEXT_STARTS = factsOfFiles(({ files }, path) => {
   const text = /\.(ya?ml|json)$/.test(path) && mayHoldSecrets(path) ? files.text(path) : undefined;
   const starts = text?.includes('SealedSecret') ? text.match(CIPHERTEXT_START) : undefined;

@@ -5,10 +5,12 @@ import { type SopsFile, sopsFilesIn } from '../../schemes/sops';
 import type { NotChecked, Report, Rule, RuleContext } from '../rule';
 import { graphFor, isForFlux, merged, relatedAt } from '../shared/flux';
 import { currentRule } from '../shared/sops-config';
+import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'flux-cluster-not-recipient',
   severity: 'error',
+  only: withSops,
   summary: "None of a cluster's keys opens a file that the cluster applies.",
   doc: `The file was encrypted for other keys, as happens when a secret is copied from staging. Add the cluster's key to the file's rule in \`.sops.yaml\`, and run \`keyloupe rekey\`. A file that only an SSH key opens is a warning in any cluster, since Flux imports no SSH key from a Secret.
 

@@ -6,10 +6,12 @@ import { originAt } from '../../kubernetes';
 import type { NotChecked, Report, Rule, RuleContext } from '../rule';
 import { countFiles, isForFlux, kustomizationsIn, merged, relatedAt, relatedFiles, spanOf } from '../shared/flux';
 import { addDecryption } from '../shared/flux-fixes';
+import { withKustomization } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'flux-decryption-no-key',
   severity: 'warning',
+  only: withKustomization,
   summary: 'A Flux Kustomization decrypts, but nothing gives it the age or PGP key that its files need.',
   doc: `A cluster gets an age key in one of three ways: \`spec.decryption.secretRef\`, the controller's \`--sops-age-secret\` flag, or \`SOPS_AGE_KEY\` and its relatives in the controller's environment. A PGP key needs \`secretRef\`. Files that a cloud key or Vault opens need none of them.
 

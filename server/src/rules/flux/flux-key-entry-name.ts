@@ -2,7 +2,8 @@ import type { Document } from '../../document';
 import type { Repository } from '../../repository';
 import { keySecretOf } from '../../analysis/cluster-keys';
 import { controllerOf } from '../../analysis/controller';
-import { type AppliedObject, doubtAbout, finalIdentity, graphOf } from '../../deploy';
+import { type AppliedObject, doubtAbout, finalIdentity, graphOf, perGraph } from '../../deploy';
+import { groupBy } from '../../collections';
 import { type Field, fieldsAt, type Origin, originAt } from '../../kubernetes';
 import { editFix, type Fix, type Report, type Rule } from '../rule';
 import { graphFor, merged, relatedAt } from '../shared/flux';
@@ -16,6 +17,8 @@ const ENTRY_MAPS: Readonly<Record<string, readonly (readonly string[])[]>> = {
     ['spec', 'template', 'data'],
   ],
 };
+
+const byKeySecret = perGraph(({ appliers }) => groupBy(appliers, (applier) => keySecretOf(applier).name));
 
 export const rule: Rule = {
   id: 'flux-key-entry-name',
@@ -58,9 +61,8 @@ function readersOf(repository: Repository, { object, applier }: AppliedObject): 
   const cluster = applier.destination;
   if (!cluster || name === undefined || namespace === undefined || hashSuffix) return [];
   const graph = graphOf(repository);
-  const own = graph.appliersIn(cluster).flatMap((other) => {
-    const refers =
-      other.decrypts && other.cluster === cluster && other.namespace === namespace && keySecretOf(other).name === name;
+  const own = (byKeySecret(graph).get(name) ?? []).flatMap((other) => {
+    const refers = other.decrypts && other.cluster === cluster && other.namespace === namespace;
     const origin = refers && other.object && originAt(other.object.value, 'spec', 'decryption', 'secretRef', 'name');
     return origin ? [{ origin, reads: ANY_ENTRY }] : [];
   });

@@ -5,10 +5,12 @@ import { createFile, type Repository } from '../../repository';
 import { type Applier, DEFAULT_PATTERNS } from '../../deploy';
 import { editFix, type Fix, type Report, type Rule } from '../rule';
 import { kustomizationsIn, merged, relatedAt, spanOf } from '../shared/flux';
+import { withKustomization } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'flux-non-manifest',
   severity: 'error',
+  only: withKustomization,
   summary: 'A folder that Flux scans holds a YAML file that is not a manifest.',
   doc: `Where \`spec.path\` has no \`kustomization.yaml\`, Flux takes every YAML file below it. One file of Helm values fails the whole Kustomization. Move the file, list the manifests in a \`kustomization.yaml\`, or add the file to \`.sourceignore\`.
 

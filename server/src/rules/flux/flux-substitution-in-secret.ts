@@ -4,11 +4,13 @@ import { originAt } from '../../kubernetes';
 import type { OpenFile } from '../../schemes/sops';
 import type { NotChecked, Report, Rule } from '../rule';
 import { graphFor, isForFlux, merged, relatedAt } from '../shared/flux';
+import { withOpenedSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'flux-substitution-in-secret',
   severity: 'warning',
   needsKey: true,
+  only: withOpenedSops,
   summary: 'postBuild will rewrite part of a decrypted value that is not meant as a variable.',
   doc: `Flux substitutes after it decrypts, so it takes \`\${…}\` in a password or a script for a variable. An undefined one fails the Kustomization since Flux 2.9, and silently becomes empty before that. Flux also turns \`$$\` into \`$\`.
 

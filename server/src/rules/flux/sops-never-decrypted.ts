@@ -5,12 +5,14 @@ import { dirname, resolve } from '../../paths';
 import { sopsFilesIn } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
 import { graphFor, merged, relatedAt } from '../shared/flux';
+import { withSops } from '../shared/subjects';
 
 type Fault = Pick<Report, 'message' | 'severity'>;
 
 export const rule: Rule = {
   id: 'sops-never-decrypted',
   severity: 'error',
+  only: withSops,
   summary: 'A SOPS file reaches the cluster by a way on which it is not decrypted as it needs.',
   doc: `The cluster then refuses the object, or takes the ciphertext for the value.
 

@@ -3,10 +3,12 @@ import { bindingOf, formerNameOf, membersOf } from '../../analysis/paas';
 import { compact, type PaasObject, paasObjectsIn, type PaasSecret } from '../../schemes/paas';
 import type { Report, Rule, RuleContext } from '../rule';
 import { fixIfPossible } from '../shared/paas-fixes';
+import { withPaas } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'paas-identity-changed',
   severity: 'warning',
+  only: withPaas,
   summary: 'A Paas was renamed since the last commit, or a PaasNS moved to another Paas, with the same ciphertext.',
   doc: `Every value is bound to the name of its Paas, those in its PaasNS objects too. After a rename the operator can decrypt none of them.
 

@@ -2,6 +2,7 @@ import { formatPath, isNull, removeEntry } from '../../document';
 import { paasObjectsIn, type ValueState } from '../../schemes/paas';
 import type { Rule } from '../rule';
 import { fixIfPossible, SET_AGAIN } from '../shared/paas-fixes';
+import { withPaas } from '../shared/subjects';
 
 const FAULTS: Partial<Record<ValueState, string>> = {
   'bad-base64': 'is not valid base64: it was cut short, abbreviated, or joined to another value',
@@ -12,6 +13,7 @@ const FAULTS: Partial<Record<ValueState, string>> = {
 export const rule: Rule = {
   id: 'paas-malformed',
   severity: 'error',
+  only: withPaas,
   summary: 'A secret of a Paas or PaasNS cannot be a ciphertext.',
   doc: `A ciphertext is padded base64 of whole RSA blocks: 684 characters for one block of a 4096-bit key. The operator ignores white space and punctuation, so a value may be wrapped, and \`...\` counts as empty.
 

@@ -3,10 +3,12 @@ import { familyOf, operatorFor } from '../../analysis/paas';
 import { type Delivery, describeLevel, namespacesOf, type Operator, paasObjectsIn } from '../../schemes/paas';
 import type { Report, Rule } from '../rule';
 import { fixIfPossible } from '../shared/paas-fixes';
+import { withPaas } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'paas-secret-overridden',
   severity: 'information',
+  only: withPaas,
   summary: 'One URL has a secret at two levels of a Paas, and a namespace gets only one of them.',
   doc: `Since operator 2.0 the value of a capability, a namespace or a PaasNS beats that of the Paas. In 1.x the Paas wins. Set \`operatorVersion\` under \`paas\` in \`.keyloupe.yaml\` to follow an older operator.
 

@@ -3,10 +3,12 @@ import { operatorFor } from '../../analysis/paas';
 import { compact, type Level, paasObjectsIn, type PaasSecret } from '../../schemes/paas';
 import type { Rule } from '../rule';
 import { fixIfPossible } from '../shared/paas-fixes';
+import { withPaas } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'paas-secret-renamed',
   severity: 'information',
+  only: withPaas,
   summary: 'The URL of a Paas secret changed since the last commit, and with it the name of its Secret.',
   doc: `A Secret is named after a hash of its URL, so whatever refers to the old name must follow. The ciphertext stays valid.
 

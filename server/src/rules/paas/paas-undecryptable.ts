@@ -3,11 +3,13 @@ import { bindingOf, formerNameOf, namesAround } from '../../analysis/paas';
 import { nameWithDigest, type PaasFailure, paasObjectsIn } from '../../schemes/paas';
 import type { Fix, Rule } from '../rule';
 import { SET_AGAIN } from '../shared/paas-fixes';
+import { withPaas } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'paas-undecryptable',
   severity: 'error',
   needsKey: true,
+  only: withPaas,
   summary: "A secret of a Paas or PaasNS does not decrypt with the operator's key.",
   doc: `A value opens only under the name of its Paas; in a PaasNS, that is the Paas that owns the namespace. A value that was copied from another Paas, or that outlived a rename, is refused. Under \`spec.namespaces\` the operator's webhook lets it in, and it fails later.
 

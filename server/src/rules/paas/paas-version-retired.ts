@@ -2,10 +2,12 @@ import { operatorFor } from '../../analysis/paas';
 import { nodeAt } from '../../document';
 import { paasObjectsIn } from '../../schemes/paas';
 import type { Rule } from '../rule';
+import { withPaas } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'paas-version-retired',
   severity: 'error',
+  only: withPaas,
   summary: 'A Paas or PaasNS is v1alpha1, which the operator no longer serves.',
   doc: `Operator 5.0 removed v1alpha1, so the API server refuses the object. The ciphertexts stay valid in v1alpha2, where \`sshSecrets\` is called \`secrets\`.
 

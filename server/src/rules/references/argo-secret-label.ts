@@ -5,7 +5,7 @@ import { nearMiss } from '../../kubernetes/schemas/spelling';
 import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../rule';
 import { unlessRefused } from '../shared/fixes';
 import { merged } from '../shared/flux';
-import { changeTo, indexFor, secretsMadeIn, writtenAt } from './uses';
+import { changeTo, indexFor, secretsMadeIn, writtenAt, withMaker } from './uses';
 
 /** For each value of the label, the key without which Argo CD cannot use the Secret. */
 const NEEDED_KEYS = new Map([
@@ -20,6 +20,7 @@ const LOGIN_KEYS = ['password', 'sshPrivateKey', 'githubAppPrivateKey'];
 export const rule: Rule = {
   id: 'argo-secret-label',
   severity: 'warning',
+  only: withMaker,
   summary: 'Argo CD will not find, or cannot use, the login in this Secret.',
   doc: `Argo CD finds the logins of repositories and clusters by the label \`${ARGO_LABEL}\` on the Secret. On a SealedSecret, and on an ExternalSecret with a template, the label belongs in the template: one on the object itself never reaches the Secret.
 

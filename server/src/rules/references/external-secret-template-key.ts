@@ -7,7 +7,7 @@ import { referenceTo, TemplateSource } from '../../schemes/sealed';
 import { listOf } from '../../workspace/action';
 import { editFix, type Report, type Rule, type RuleContext } from '../rule';
 import { merged } from '../shared/flux';
-import { isApplied, secretsMadeIn } from './uses';
+import { isApplied, secretsMadeIn, withMaker } from './uses';
 
 // What the operator adds to Sprig. A template with a function that is newer still is not checked.
 const FUNCTIONS = `pkcs12key pkcs12keyPass pkcs12cert pkcs12certPass pemToPkcs12 pemToPkcs12Pass fullPemToPkcs12
@@ -17,6 +17,7 @@ const FUNCTIONS = `pkcs12key pkcs12keyPass pkcs12cert pkcs12certPass pemToPkcs12
 export const rule: Rule = {
   id: 'external-secret-template-key',
   severity: 'error',
+  only: withMaker,
   summary: "An ExternalSecret's template reads a key that its data does not fetch.",
   doc: `A template sees the \`secretKey\` of each entry under \`data\`, and not the name in the store. With another, the operator fails or writes an empty value. An ExternalSecret with \`dataFrom\` is not checked, since its keys are known only to the store.`,
   check: (context) =>

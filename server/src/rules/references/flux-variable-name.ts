@@ -1,11 +1,12 @@
 import { isVariableName } from '../../deploy/flux/substitution/parse';
 import type { Rule } from '../rule';
 import { merged, relatedAt } from '../shared/flux';
-import { indexFor, severityOf } from './uses';
+import { indexFor, severityOf, withMaker } from './uses';
 
 export const rule: Rule = {
   id: 'flux-variable-name',
   severity: 'error',
+  only: withMaker,
   summary: 'A Secret under substituteFrom has a key that is no variable name.',
   doc: `Flux takes every key of such a Secret for a variable, and fails the whole Kustomization on one with a dot or a dash, or that starts with a digit. It does so although nothing uses the key. Rename it, or move it to another Secret.`,
   check(context) {

@@ -4,11 +4,12 @@ import { nearMiss, slipsBetween } from '../../kubernetes/schemas/spelling';
 import { insertAt, lineStart } from '../../document';
 import { editFix, type Fix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
 import { relatedAt } from '../shared/flux';
-import { changeTo, judgeUses } from './uses';
+import { changeTo, judgeUses, withUse } from './uses';
 
 export const rule: Rule = {
   id: 'flux-variable-undefined',
   severity: 'warning',
+  only: withUse,
   summary: 'A manifest uses a variable that its Flux Kustomization does not define.',
   doc: `Since Flux 2.9 the Kustomization then fails. Before that, the variable silently becomes empty. Correct the name, add it to a source under \`substituteFrom\`, or give it a default with \`\${NAME:=value}\`. Text that is meant for a shell or a dashboard is written \`$\${NAME}\`.
 

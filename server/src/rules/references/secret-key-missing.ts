@@ -5,13 +5,14 @@ import { nearMiss } from '../../kubernetes/schemas/spelling';
 import { listOf } from '../../workspace/action';
 import { editFix, type Fix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
 import { unlessRefused } from '../shared/fixes';
-import { changeTo, judgeUses, madeHere, qualified, severityOf, writtenAt } from './uses';
+import { changeTo, judgeUses, madeHere, qualified, severityOf, writtenAt, withUse } from './uses';
 
 const MOST_FIXES = 3;
 
 export const rule: Rule = {
   id: 'secret-key-missing',
   severity: 'error',
+  only: withUse,
   summary: 'Something asks for a key that its Secret does not have.',
   doc: `A pod then stays in \`CreateContainerConfigError\`, and a release or an issuer never becomes ready. Correct the key, or add it to the Secret. A \`valuesFrom\` with no \`valuesKey\` asks for \`values.yaml\`.
 

@@ -2,11 +2,12 @@ import type { MadeSecret } from '../../analysis/references';
 import { textAt } from '../../document';
 import type { Rule } from '../rule';
 import { merged } from '../shared/flux';
-import { fileOf, indexFor, isApplied, madeHere, qualified, secretsMadeIn } from './uses';
+import { fileOf, indexFor, isApplied, madeHere, qualified, secretsMadeIn, withMaker } from './uses';
 
 export const rule: Rule = {
   id: 'secret-made-twice',
   severity: 'warning',
+  only: withMaker,
   summary: 'Two objects make the same Secret in one cluster.',
   doc: `Only one can own it. A controller refuses to touch a Secret that another made, and two Kustomizations overwrite each other. It is usual after a move from one scheme to another: remove the old file, or rename one.
 

@@ -3,11 +3,12 @@ import { isSecretKey, originAt } from '../../kubernetes';
 import type { Report, Rule, RuleContext } from '../rule';
 import { merged } from '../shared/flux';
 import { labelRefusals, missingKeys } from '../shared/secret-refusals';
-import { indexFor, isApplied } from './uses';
+import { indexFor, isApplied, withMaker } from './uses';
 
 export const rule: Rule = {
   id: 'secret-maker-invalid',
   severity: 'error',
+  only: withMaker,
   summary: 'The API server will refuse the Secret that this object or generator makes.',
   doc: `A SealedSecret, a SopsSecret or an ExternalSecret is accepted, and then its controller cannot create the Secret. Only the controller's log says so. This checks the labels and annotations of the template, the names of the keys, and the keys that the \`type\` requires.
 

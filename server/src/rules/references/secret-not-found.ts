@@ -11,11 +11,12 @@ import { basename, dirname, resolve } from '../../paths';
 import { createFile, KUSTOMIZATION_NAMES, PROJECT_CONFIG_NAME, type Repository } from '../../repository';
 import { editFix, type Fix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
 import { unlessRefused } from '../shared/fixes';
-import { changeTo, fileOf, isApplied, judgeUses, madeHere, qualified } from './uses';
+import { changeTo, fileOf, isApplied, judgeUses, madeHere, qualified, withUse } from './uses';
 
 export const rule: Rule = {
   id: 'secret-not-found',
   severity: 'warning',
+  only: withUse,
   summary: 'Something names a Secret that it will not find, and the files show which one was meant.',
   doc: `Charts, operators and people make many Secrets that no file shows, so a name that nothing here makes is no finding: \`check --verbose\` lists those. This rule reports a name only with more evidence:
 

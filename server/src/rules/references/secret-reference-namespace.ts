@@ -2,11 +2,12 @@ import type { Use } from '../../analysis/references';
 import { removeEntry } from '../../document';
 import { editFix, type Report, type Rule, type RuleContext } from '../rule';
 import { unlessRefused } from '../shared/fixes';
-import { isApplied, judgeUses, writtenAt } from './uses';
+import { isApplied, judgeUses, writtenAt, withUse } from './uses';
 
 export const rule: Rule = {
   id: 'secret-reference-namespace',
   severity: 'error',
+  only: withUse,
   summary: 'A reference to a Secret has a namespace, in a kind that has no such field.',
   doc: `Pods, Flux's objects and issuers read only the Secrets of their own namespace; a ClusterIssuer reads those of cert-manager's. Flux refuses an object with a field that its schema lacks. Other tools drop the field, and there it is a warning, given only when it names another namespace.
 

@@ -10,11 +10,12 @@ import { followsName } from '../../deploy';
 import { setValue } from '../../document';
 import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../rule';
 import { unlessRefused } from '../shared/fixes';
-import { judgeUses, madeHere, severityOf, writtenAt } from './uses';
+import { judgeUses, madeHere, severityOf, writtenAt, withUse } from './uses';
 
 export const rule: Rule = {
   id: 'secret-reference-not-rewritten',
   severity: 'error',
+  only: withUse,
   summary: "kustomize changes a Secret's name, and leaves the old one in something that uses it.",
   doc: `A \`secretGenerator\` appends a hash to the name, and \`namePrefix\` and \`nameSuffix\` change it. kustomize then rewrites only the fields of Kubernetes' own kinds, only in the same build, and only for a plain Secret. A HelmRelease, a Flux source and every user of a SealedSecret keep the old name.
 

@@ -1,13 +1,14 @@
 import { isExternal, type MadeSecret, type Use } from '../../analysis/references';
 import { listOf } from '../../workspace/action';
 import type { Report, Rule, RuleContext } from '../rule';
-import { judgeUses, madeHere, qualified, severityOf } from './uses';
+import { judgeUses, madeHere, qualified, severityOf, withUse } from './uses';
 
 const REGISTRY_TYPE = 'kubernetes.io/dockerconfigjson';
 
 export const rule: Rule = {
   id: 'secret-wrong-shape',
   severity: 'error',
+  only: withUse,
   summary: 'A Secret lacks the type or the keys that its user needs.',
   doc: `| User | Needs |
 |---|---|

@@ -15,6 +15,7 @@ import {
   type Report,
   type RuleContext,
   type Severity,
+  type Subject,
 } from '../rule';
 import { graphFor, merged, relatedAt } from '../shared/flux';
 
@@ -24,6 +25,9 @@ export function indexFor(context: RuleContext): SecretIndex | undefined {
   const isConcerned = envelopes.length > 0 || isKustomizationFile(document.path) || mayRefer(document.text);
   return isConcerned && graphFor(context) ? secretIndexOf(repository) : undefined;
 }
+
+export const withMaker: Subject = (context) => !!indexFor(context)?.secretsIn(context.document.path).length;
+export const withUse: Subject = (context) => !!indexFor(context)?.usesIn(context.document.path).length;
 
 /** The Secrets that this file makes, once for each way that it is built. */
 export function secretsMadeIn(context: RuleContext): MadeSecret[] {
@@ -43,9 +47,12 @@ export function judgeUses(
   const index = indexFor(context);
   const { path } = context.document;
   const own = (index?.usesIn(path) ?? []).filter((use) => placeOf(use)?.file === path);
+  const verdicts = own.map((use) => index && judge(use, index));
+  if (!verdicts.some(Boolean)) return [];
+  const resultOf = new Map(own.map((use, at) => [use, verdicts[at]]));
   const results = [...groupBy(own, (use) => placeOf(use)?.start).values()].flatMap((uses) => {
     const judged = uses.flatMap((use) => {
-      const result = index && judge(use, index);
+      const result = resultOf.get(use);
       return result ? { use, result } : [];
     });
     const failing = clustersOf(judged.filter(({ result }) => 'span' in result).map(({ use }) => use));

@@ -28,7 +28,7 @@ export function knownValuesIn(context: RuleContext): readonly KnownValue[] {
   return remember(known, context, () =>
     [...entriesIn(context, index), ...wholeFile(context, index)]
       .filter(({ text }) => !isSubstituted(text))
-      .map((one) => ({ ...one, uses: index.usesOf(one.secret).filter(({ key = one.key }) => key === one.key) })),
+      .map((one) => ({ uses: index.usesOf(one.secret).filter(({ key = one.key }) => key === one.key), ...one })),
   );
 }
 

@@ -20,12 +20,14 @@ import {
 } from '../../schemes/sealed';
 import type { Fix, Report, Rule, RuleContext } from '../rule';
 import { destinationsIn, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 const RESEAL: Fix = { title: 'Reseal for the final name and scope', action: 'reseal' };
 
 export const rule: Rule = {
   id: 'sealed-identity-changed',
   severity: 'warning',
+  only: withSealedSecret,
   summary: 'The name, namespace or scope changed, in the file or through an overlay, and the ciphertext did not.',
   doc: `A value opens only for what its scope binds: the namespace and name, or the namespace alone. This compares the file with git's HEAD, and with what kustomize, Flux or Argo CD make of it, so it needs no key. A \`namespace\`, \`namePrefix\` or \`targetNamespace\` breaks the seal while the build succeeds.
 

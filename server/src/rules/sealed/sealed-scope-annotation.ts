@@ -12,10 +12,12 @@ import {
 } from '../../schemes/sealed';
 import type { Rule } from '../rule';
 import { destinationsIn, rewriteFix, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sealed-scope-annotation',
   severity: 'error',
+  only: withSealedSecret,
   summary: 'A scope annotation has no effect: it is only on the template, or is not the string "true".',
   doc: `The controller reads the scope from the SealedSecret's own \`metadata.annotations\`, and only the exact string counts. Anything else leaves the scope strict, and values sealed for a wider one do not open.
 

@@ -2,10 +2,12 @@ import { decodeBase64, decodeUtf8 } from '../../bytes';
 import { literalTemplate, TEMPLATE_DATA, withValue } from '../../schemes/sealed';
 import type { Rule } from '../rule';
 import { rewriteFix, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sealed-template-base64',
   severity: 'warning',
+  only: withSealedSecret,
   summary: 'A template.data value looks like base64, but is used as it stands.',
   doc: `Unlike a Secret's \`data\`, \`template.data\` holds plain text. The application gets \`Y2F0Cg==\`, not \`cat\`.
 

@@ -2,10 +2,12 @@ import { controllerVersion } from '../../analysis/sealed-secrets';
 import { ENCRYPTED_DATA, sharesTemplateData, TEMPLATE_DATA, without, withoutLast } from '../../schemes/sealed';
 import type { Rule } from '../rule';
 import { destinationsIn, rewriteFix, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sealed-template-shadow',
   severity: 'warning',
+  only: withSealedSecret,
   summary: 'One key is in both encryptedData and template.data, or a template.data entry is null.',
   doc: `Which of the two reaches the Secret changed in controller 0.37: until then the template's output won, and since then the sealed value does. An upgrade therefore changes the Secret. Give the two different names.
 

@@ -11,10 +11,12 @@ import {
 } from '../../schemes/sealed';
 import type { Rule } from '../rule';
 import { rewriteFix, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sealed-template-string-data',
   severity: 'error',
+  only: withSealedSecret,
   summary: 'spec.template.stringData never reaches the Secret.',
   doc: `A SealedSecret's template has no \`stringData\`. \`kubectl apply\` rejects it, and with validation off it is dropped without a word.
 

@@ -14,12 +14,14 @@ import {
 } from '../../schemes/sealed';
 import { editFix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
 import { destinationsIn, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 const HELM_ONLY = ['toYaml', 'fromYaml', 'required', 'include', 'tpl', 'lookup'];
 
 export const rule: Rule = {
   id: 'sealed-template-syntax',
   severity: 'error',
+  only: withSealedSecret,
   summary: 'A template does not parse, calls an unknown function, or fails whatever the sealed values are.',
   doc: `Each \`template.data\` value is a Go template, and one that fails takes the whole Secret with it. A key with a dash, or one that starts with a digit, cannot follow a dot: write \`{{ index . "db-host" }}\`.
 

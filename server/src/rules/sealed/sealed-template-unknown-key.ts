@@ -15,10 +15,12 @@ import {
 } from '../../schemes/sealed';
 import { editFix, type Report, type Rule } from '../rule';
 import { destinationsIn, sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sealed-template-unknown-key',
   severity: 'error',
+  only: withSealedSecret,
   summary: 'A template reads a key that does not exist, and prints <no value> or nothing.',
   doc: `The controller reports no error: \`{{ .pasword }}\` prints \`<no value>\`, and \`{{ index . "pasword" }}\` prints nothing. So does \`{{ .tls.crt }}\`, which looks for \`crt\` inside \`tls\`.
 

@@ -1,6 +1,7 @@
 import { openingOf, type SealedFailure } from '../../schemes/sealed';
 import type { Fix, Rule } from '../rule';
 import { sealedSecretsOf } from '../shared/sealed-secrets';
+import { withSealedSecret } from '../shared/subjects';
 
 const SET_AGAIN: Fix = { title: 'Set the value again', action: 'setValue' };
 const RESEAL: Fix = { title: 'Reseal for this name and scope', action: 'reseal' };
@@ -9,6 +10,7 @@ export const rule: Rule = {
   id: 'sealed-undecryptable',
   severity: 'error',
   needsKey: true,
+  only: withSealedSecret,
   summary: "A sealed value does not open under the SealedSecret's name, namespace and scope.",
   doc: `The controller says only "no key could decrypt secret". With its private key, Keyloupe tries the other scopes, and the names that it finds in the template, in git's HEAD and in files with the same ciphertext. The message says which one the value was sealed for, and the quick fix reseals it.
 

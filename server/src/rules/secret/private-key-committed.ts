@@ -7,6 +7,8 @@ import { holdsPrivateKey } from '../../schemes/secret-content';
 import type { Rule } from '../rule';
 
 const BASE64 = /^[A-Za-z0-9+/=\r\n]{60}/;
+// A kubeconfig in a Secret has its key in base64 twice over.
+const LONG_WORD = /\b[A-Za-z0-9+/]{40}/;
 const KEY_FILE = /^(#.*\r?\n|\r?\n){0,20}(AGE-SECRET-KEY-|-----BEGIN )/;
 const READABLE = 'a private key that anyone with this repository can read';
 
@@ -20,6 +22,7 @@ export const rule: Rule = {
 
 Only unmistakable keys count: a whole PEM or SSH key with no passphrase, a whole PGP private key, or an age identity with a valid checksum.`,
   *check({ document, repository: { files, root } }) {
+    if (!mayHoldPrivateKey(document.text) && !LONG_WORD.test(document.text)) return;
     const inManifests = leavesOf(document, isPrivateKey).filter(
       (leaf) => !leaf.alias && isManifest(document.roots[leaf.root]),
     );

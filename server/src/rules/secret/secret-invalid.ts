@@ -8,6 +8,7 @@ import { graphFor, merged } from '../shared/flux';
 import { mayBeOverwritten, overlaid } from '../shared/overlays';
 import { refusalsOf, REQUIRED_KEYS } from '../shared/secret-refusals';
 import { secretsAndTemplatesIn, textOf } from '../shared/secrets';
+import { withSecret } from '../shared/subjects';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
 const DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
@@ -17,6 +18,7 @@ const SHORTEST_LINE = 60;
 export const rule: Rule = {
   id: 'secret-invalid',
   severity: 'error',
+  only: withSecret,
   summary: 'The API server will refuse this Secret.',
   doc: `It checks what the API server does: the name, namespace and labels, key names, the keys that the Secret's \`type\` requires, base64 under \`data\`, JSON in a registry login, and the limit of 1 MiB. The content of an encrypted value is checked when a key opens it; without one, only a length that base64 cannot have shows. A patch needs no required key, and neither does a base to which every overlay adds it.
 

@@ -8,11 +8,13 @@ import { claimOn } from '../leaks/claims';
 import { CHANGE_IT, severityOf, weighed } from '../leaks/judgement';
 import type { Report, Rule, RuleContext } from '../rule';
 import { leafOf, secretsAndTemplatesIn } from '../shared/secrets';
+import { withSecret } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'secret-plaintext',
   severity: 'warning',
   mayLeak: ({ text }) => /kind["']?\s*:\s*["']?(Sops)?Secret\b/.test(text),
+  only: withSecret,
   summary: 'A Secret or a SopsSecret holds a literal value that is not encrypted.',
   doc: `Anyone who can read the repository can read it. It is an error when the value looks like a real credential, when the file is meant to be encrypted (by its name, by \`.sops.yaml\` or as in git's \`HEAD\`), and under \`check --staged\`. A Secret counts under any file name, since kustomize builds it under any.
 

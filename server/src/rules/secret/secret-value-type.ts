@@ -5,6 +5,7 @@ import { editFix, type Fix, type Report, type Rule } from '../rule';
 import { merged } from '../shared/flux';
 import { leafOf, secretsAndTemplatesIn } from '../shared/secrets';
 import { causesOf, type Substituted, substitutedIn } from '../shared/substitution';
+import { withSecret } from '../shared/subjects';
 
 const NAMES: Readonly<Record<string, string>> = {
   int: 'a number',
@@ -16,6 +17,7 @@ const NAMES: Readonly<Record<string, string>> = {
 export const rule: Rule = {
   id: 'secret-value-type',
   severity: 'error',
+  only: withSecret,
   summary: 'A value under data or stringData is a number or a boolean, where Kubernetes wants a string.',
   doc: `The API server rejects the Secret. sops keeps the type through encryption, so this shows without a key, as \`type:int\`. It may also have changed the value on the way in: \`0042\` becomes \`34\`, and \`1.10\` becomes \`1.1\`. Set such a value again.
 

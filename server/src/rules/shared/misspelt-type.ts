@@ -36,9 +36,12 @@ interface Slip {
 }
 
 function slipsIn({ schemas }: RuleContext, node: Node, { group, kinds, versions }: ResourceTypes): Slip[] {
-  const [type, kind] = ['apiVersion', 'kind'].map((field) => scalarAt(objectOf(node).value, field));
+  const { value } = objectOf(node);
+  const kind = scalarAt(value, 'kind');
   const meantKind = kind && nearMiss(kind.value, kinds);
-  if (!type || !meantKind || isSubstituted(type.value) || schemas?.find(type.value, kind.value).length) return [];
+  const type = meantKind ? scalarAt(value, 'apiVersion') : undefined;
+  if (!kind || !type || !meantKind || isSubstituted(type.value) || schemas?.find(type.value, kind.value).length)
+    return [];
   const [version = '', ownGroup = ''] = type.value.split('/').reverse();
   const [vendor = group] = group.split('.').slice(-2);
   const isOurs = ownGroup === '' ? kind.value === meantKind : ownGroup.includes(vendor) || nearMiss(ownGroup, [group]);

@@ -1,11 +1,11 @@
 // The Secrets of a file, and what is known of their values.
 import { remember } from '../../collections';
-import { type Document, type Node, typeOf } from '../../document';
+import { ByDocument, type Document, type Node, typeOf } from '../../document';
 import { isSecretKind, objectsIn, type SecretEntry, secretTemplatesOf, type WrittenObject } from '../../kubernetes';
 import { looksEncrypted, sopsFilesIn, type SopsLeaf } from '../../schemes/sops';
 import type { RuleContext } from '../rule';
 
-const leaves = new WeakMap<Document, ReadonlyMap<Node, SopsLeaf>>();
+const leaves = new ByDocument<ReadonlyMap<Node, SopsLeaf>>();
 
 /** The Secrets of a file, those in a `kind: List` included. */
 export function secretsIn(document: Document): WrittenObject[] {

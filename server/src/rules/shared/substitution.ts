@@ -13,7 +13,7 @@ import {
 } from '../../deploy';
 import type { Path } from '../../document';
 import { placesIn } from '../../deploy/flux/substitution/places';
-import { childrenOf, fieldsAt, type Origin, originAt, type Scalar, type Value } from '../../kubernetes';
+import { childrenOf, type Origin, originAt, type Scalar, type Value } from '../../kubernetes';
 import type { Related, RuleContext } from '../rule';
 import { graphFor, relatedAt } from './flux';
 import { mayBeOverwritten } from './overlays';
@@ -52,11 +52,12 @@ function* findSubstituted(context: RuleContext): Generator<Substituted> {
     if (mayBeSubstituted(text)) decrypted.set(scalar.value, text);
   }
   const graph = decrypted.size > 0 || mayBeSubstituted(source) ? graphFor(context) : undefined;
-  const seen = new Set<BuiltObject>();
+  const seen = new Map<Applier, Set<BuiltObject>>();
   for (const { object, applier } of graph ? [...graph.objectsFrom(file), ...graph.placementsOf(file)] : []) {
-    const variables = object && !seen.has(object) && variablesFor(applier, object);
+    const own = remember(seen, applier, () => new Set<BuiltObject>());
+    const variables = object && !own.has(object) && variablesFor(applier, object);
     if (!variables || mayBeOverwritten(object, ['metadata', 'annotations'])) continue;
-    seen.add(object);
+    own.add(object);
     const lookup = lookupIn(variables, (variable) => context.variables.get(variable)?.text());
     for (const [path, { span, value }] of scalarsIn(object.unsubstituted ?? object.value, decrypted.size > 0)) {
       const text = (applier.decrypts ? decrypted.get(value) : undefined) ?? value;
@@ -75,11 +76,7 @@ function* findSubstituted(context: RuleContext): Generator<Substituted> {
 /** Only those that have a dollar in them, or with `withCiphertext` may have once they are decrypted. */
 function scalarsIn(object: Value, withCiphertext: boolean): [Path, Scalar][] {
   if (withCiphertext) return allScalarsIn(object, []);
-  return fieldsAt(object).flatMap(({ key, value }) =>
-    placesIn(value).scalars.flatMap(({ path, scalar, isKey }): [Path, Scalar][] =>
-      isKey ? [] : [[[key.value, ...path], scalar]],
-    ),
-  );
+  return placesIn(object).flatMap(({ path, scalar, isKey }): [Path, Scalar][] => (isKey ? [] : [[path, scalar]]));
 }
 
 function allScalarsIn(value: Value, path: Path): [Path, Scalar][] {

@@ -3,10 +3,12 @@ import { entryOf, type Path } from '../../document';
 import { IDENTITY_FIELDS, isManifest } from '../../kubernetes';
 import { type SopsLeaf, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
+import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-identity-encrypted',
   severity: 'error',
+  only: withSops,
   summary: "A manifest's apiVersion, kind or metadata is encrypted.",
   doc: `kustomize and Flux read these before anything is decrypted. A rule with no selector encrypts them too. Add this to the rule in \`.sops.yaml\`, and encrypt the file afresh:
 

@@ -1,11 +1,13 @@
 import { formatPath, nodeAt } from '../../document';
 import { isPending } from '../../schemes/sops';
 import type { Rule } from '../rule';
+import { withOpenedSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-mac-mismatch',
   severity: 'error',
   needsKey: true,
+  only: withOpenedSops,
   summary: 'Every value is intact, but the file changed after it was signed.',
   doc: `The MAC covers all values in order, clear ones included. Editing \`metadata\`, removing or sorting keys, or keeping one side of a merge breaks it. sops then refuses the file. Flux does not check the MAC, and still deploys it.
 

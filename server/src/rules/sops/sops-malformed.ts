@@ -2,10 +2,12 @@ import { entriesOf, formatPath, textAt } from '../../document';
 import { closestName } from '../../schemes/shape';
 import { type Block, type SopsFile, sopsFilesIn } from '../../schemes/sops';
 import { editFix, type Fix, type Rule } from '../rule';
+import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-malformed',
   severity: 'error',
+  only: withSops,
   summary: 'An ENC[…] value or the sops block is broken, or separately encrypted files were joined.',
   doc: `sops refuses the file. The usual causes are a formatter that drops the quotes around \`lastmodified\`, a bad merge, a file cut short, and \`cat a.yaml b.yaml\`: all the documents of a file share one data key and one MAC.
 

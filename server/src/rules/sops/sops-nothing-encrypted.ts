@@ -1,10 +1,12 @@
 import { nodeAt } from '../../document';
 import { describeSelector, isValidSelector, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
+import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-nothing-encrypted',
   severity: 'error',
+  only: withSops,
   summary: 'A file has a sops block, but none of its values is encrypted.',
   doc: `sops succeeds, and calls the file encrypted, when its selector matches nothing: a misspelt \`stringdata\`, a rule for manifests applied to a dotenv file, or a pattern that Go rejects.
 

@@ -1,10 +1,12 @@
 import { formatPath } from '../../document';
 import { isPending, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
+import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-plaintext-value',
   severity: 'error',
+  only: withSops,
   summary: "A value is in clear where the file's own selector demands ciphertext.",
   doc: `The value is readable, and both sops and Flux fail on the whole file. sops even prints the value in its error.
 

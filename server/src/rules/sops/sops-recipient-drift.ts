@@ -2,10 +2,12 @@ import { ageRecipientProblem, type Recipient } from '../../keys';
 import { recipientDrift, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
 import { currentRule } from '../shared/sops-config';
+import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-recipient-drift',
   severity: 'warning',
+  only: withSops,
   summary: "A file's recipients differ from those of its rule in .sops.yaml.",
   doc: `Editing \`.sops.yaml\` changes no file. Someone who was added cannot open this one, and someone who was removed still can. \`keyloupe rekey\` and Keyloupe: Rekey update the files, and replace the data key when someone leaves.
 

@@ -1,10 +1,12 @@
 import { formatPath } from '../../document';
 import type { Rule } from '../rule';
+import { withOpenedSops } from '../shared/subjects';
 
 export const rule: Rule = {
   id: 'sops-value-undecryptable',
   severity: 'error',
   needsKey: true,
+  only: withOpenedSops,
   summary: "A value does not decrypt, although the file's key is right.",
   doc: `Ciphertext is bound to its key and all the keys above it, so renaming or moving any of them by hand breaks it. So does copying it from another file. Both sops and Flux fail on the whole file.
 

@@ -1,6 +1,7 @@
 // Finding Paas and PaasNS objects, and the places in them that hold secrets.
 import { remember } from '../../collections';
 import {
+  ByDocument,
   type Document,
   type Entry,
   entryOf,
@@ -63,7 +64,7 @@ export interface PaasSecret extends ProtectedValue {
   readonly misplaced: boolean;
 }
 
-const found = new WeakMap<Document, PaasObject[]>();
+const found = new ByDocument<PaasObject[]>();
 
 /** Gives the same objects for the same document. */
 export function paasObjectsIn(document: Document): readonly PaasObject[] {

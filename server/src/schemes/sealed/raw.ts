@@ -1,6 +1,6 @@
 // Sealed values outside a SealedSecret, as `kubeseal --raw` prints them for a chart's values.
 import { remember } from '../../collections';
-import { type Document, formatPath, type Leaf, leavesOf } from '../../document';
+import { ByDocument, type Document, formatPath, type Leaf, leavesOf } from '../../document';
 import { isHelmValue } from '../../kubernetes';
 import type { ProtectedValue } from '../scheme';
 import { type Ciphertext, readCiphertext } from './ciphertext';
@@ -14,7 +14,7 @@ export interface RawValue extends Leaf, ProtectedValue {
   readonly ciphertext: Ciphertext;
 }
 
-const found = new WeakMap<Document, readonly RawValue[]>();
+const found = new ByDocument<readonly RawValue[]>();
 
 export function mentionsRawValue(text: string): boolean {
   return START.test(text);

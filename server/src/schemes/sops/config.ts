@@ -1,6 +1,7 @@
 // `.sops.yaml`: which keys and selector a new file gets. An encrypted file is governed by its own metadata instead.
 import { remember } from '../../collections';
 import {
+  ByDocument,
   type Document,
   itemsOf,
   mergedEntriesOf,
@@ -59,7 +60,7 @@ const GROUP_KEY_FIELDS = {
   hckms: 'hckms',
 } as const;
 
-const configs = new WeakMap<Document, SopsConfig>();
+const configs = new ByDocument<SopsConfig>();
 
 export function readSopsConfig(document: Document): SopsConfig {
   return remember(configs, document, () => ({

@@ -1,5 +1,5 @@
 import { remember } from '../../collections';
-import type { Document } from '../../document';
+import { ByDocument, type Document } from '../../document';
 import type { Envelope, Failure, ProtectedValue, Revealed } from '../scheme';
 import { type SopsFile, sopsFilesIn } from './file';
 import { openFile } from './open';
@@ -12,7 +12,7 @@ const DAMAGED: Failure = {
   message: 'This value does not decrypt: it was edited, copied from another file, or its key was renamed or moved.',
 };
 
-const envelopes = new WeakMap<Document, Envelope[]>();
+const envelopes = new ByDocument<Envelope[]>();
 
 export function sopsEnvelopes(document: Document): Envelope[] {
   return remember(envelopes, document, () => sopsFilesIn(document).map(toEnvelope));

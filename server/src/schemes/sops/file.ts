@@ -1,5 +1,5 @@
 import { groupBy, remember } from '../../collections';
-import { type Document, textAt } from '../../document';
+import { ByDocument, type Document, textAt } from '../../document';
 import { IDENTITY_FIELDS, isManifest } from '../../kubernetes';
 import { type Block, blockOf, type Metadata, readMetadata } from './metadata';
 import { describeSelector, type Selector } from './selector';
@@ -16,7 +16,7 @@ export interface SopsFile extends Contents {
   readonly joined: boolean;
 }
 
-const files = new WeakMap<Document, readonly SopsFile[]>();
+const files = new ByDocument<readonly SopsFile[]>();
 
 /** Empty for a file that SOPS has not encrypted; more than one when separately encrypted files were joined. */
 export function sopsFilesIn(document: Document): readonly SopsFile[] {

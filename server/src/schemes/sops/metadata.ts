@@ -110,7 +110,7 @@ export function readMetadata({ text }: Document, { tree, heading }: Block): Meta
       itemsOf(nodeAt(group, type)).map((item) => {
         const enc = textAt(item, 'enc') ?? '';
         requireQuotes(item, 'created_at');
-        return { ...recipientOf(type, fieldsOf(item)), enc };
+        return { enc, ...recipientOf(type, fieldsOf(item)) };
       }),
     );
   const flat = readGroup(tree);

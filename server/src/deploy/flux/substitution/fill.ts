@@ -12,7 +12,7 @@ export type Filled =
 
 const UNPRINTABLE = /[^\n\x20-\x7e\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const NOT_PLAIN = /^([#,[\]{}&*!|>'"%@` ]|[-?:]( |$)|---|\.\.\.)|:( |$)| #| $/;
-const ORDINARY = /^[\w./][\w./@+=-]*$/;
+const ORDINARY = /^[\w./][\w./@+=:-]*(?<!:)$/;
 
 export function mayBeSubstituted(text: string): boolean {
   return text.includes('${') || text.includes('$$');

@@ -4,6 +4,7 @@ import {
   type Address,
   addressId,
   applyEdits,
+  ByDocument,
   type Document,
   formatPath,
   lookup,
@@ -33,7 +34,7 @@ import { searchBinding } from './binding';
 
 const NAME_IT = 'Name its Secret in a comment in this file, as namespace/name.';
 
-const envelopes = new WeakMap<Document, readonly Envelope[]>();
+const envelopes = new ByDocument<readonly Envelope[]>();
 
 export function rawEnvelopes(workspace: Workspace, document: Document): readonly Envelope[] {
   return remember(envelopes, document, () =>
