@@ -28,6 +28,16 @@ function repository(files) {
 }
 
 describeWith(['git', 'sops'], 'across files and commits', () => {
+  it('list dates the values of a file that was renamed and renamed back', () => {
+    const repo = repository();
+    repo.git('mv', SECRET, 'apps/moved.yaml');
+    repo.commitOn('2002-02-02');
+    repo.git('mv', 'apps/moved.yaml', SECRET);
+    repo.commitOn('2003-03-03');
+    const { keys } = repo.json(['list']).secrets[0];
+    expect(keys.map(({ changed }) => changed)).toEqual(['2001-01-01T10:00:00Z', '2001-01-01T10:00:00Z']);
+  });
+
   it('check --staged reports what the commit breaks elsewhere, and not what was broken', async () => {
     const broken = { ...asking('db', 'token'), metadata: { name: 'old', namespace: 'shop' } };
     const repo = repository({ 'apps/old.yaml': broken });

@@ -69,7 +69,9 @@ async function headsOf(ask: Ask, names: readonly string[]): Promise<Map<string, 
   };
   for (const [change, { parents }] of versions) {
     const origin = origins.get(change);
-    if (origin) parents.push(...find(origin.name, origin.blob));
+    // The old name may have come back later, with the same content.
+    const removal = origin && changes.get(origin.name)?.find(({ commit }) => commit === change.commit);
+    if (origin) parents.push(...find(origin.name, origin.blob, removal?.order));
     else parents.push(...change.before.flatMap((blob) => find(change.name, blob, change.order)));
   }
   return new Map(tree.flatMap(([, blob = '', name = '']) => find(name, blob).map((version) => [name, version])));

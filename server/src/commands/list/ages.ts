@@ -54,7 +54,10 @@ export class Ages {
     let place = part && { version, part, field };
     let earlier = [this.heads.get(path) ?? []].flat();
     let [changed, presumed]: [Date | undefined, boolean] = [undefined, false];
-    while (place) {
+    // Renames on several branches can make two versions each other's parent.
+    const passed = new Set<Committed>();
+    while (place && !earlier.every((commit) => passed.has(commit))) {
+      earlier.forEach((commit) => passed.add(commit));
       if (earlier.some(({ blob }) => !this.blobs.has(blob))) return undefined;
       const kept = await this.keptFrom(place, earlier);
       if (kept) [changed, earlier, presumed] = [kept.commit.time, [...kept.commit.parents], presumed || kept.presumed];
