@@ -54,6 +54,7 @@ export const ASK_SECRET = 'keyloupe/askSecret';
 export const ASK_TEXT = 'keyloupe/askText';
 export const ASK_CHOICE = 'keyloupe/askChoice';
 export interface AskParams {
+  /** As in a commit message, a first line may be followed by details. */
   readonly message: string;
   readonly suggestion?: string;
   readonly choices?: readonly string[];

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { gitRepository } from '../support/git-repository';
 import { sopsConfig } from '../support/keys';
+import { asking, shop, sopsSecret } from '../support/references';
 import { describeWith } from '../support/tools';
 import { encrypted, secret } from '../support/workspace';
 
@@ -64,6 +65,26 @@ describeWith(['git'], 'check --since', () => {
     const { found, write } = committed(files);
     write('cluster/apps.yaml', applier(false));
     expect(found('--since', 'HEAD', 'apps')).toEqual(['apps/db.yaml flux-decryption-missing']);
+  });
+
+  it('goes by the fault, whatever its advice says', async () => {
+    const files = shop({
+      'apps/db.yaml': await sopsSecret('db', { user: 'clerk' }),
+      'apps/web.yaml': asking('db', 'token'),
+    });
+    const { found, write } = committed(files);
+    write('apps/db.yaml', await sopsSecret('db', { user: 'clerk', tokens: 'tulip' }));
+    expect(found()).toEqual(['apps/web.yaml secret-key-missing']);
+    expect(found('--since', 'HEAD')).toEqual([]);
+  });
+
+  it('reports another fault in the place of an old one', () => {
+    const without = (field) => applier(false).replace(new RegExp(`  ${field}:.*\n`), '');
+    const path = 'clusters/prod/apps.yaml';
+    const { found, write } = committed(shop({ [path]: without('prune'), 'apps/none.yaml': '' }));
+    expect([found(), found('--since', 'HEAD')]).toEqual([[`${path} schema-invalid`], []]);
+    write(path, without('interval'));
+    expect(found('--since', 'HEAD')).toEqual([`${path} schema-invalid`]);
   });
 
   it('refuses a revision that does not exist, and flags that cannot go with it', () => {

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type SecretIndex, secretIndexOf } from '../analysis/references';
 import { remember } from '../collections';
-import { ByDocument, type Document, leavesOf, lineEnd, rootAt } from '../document';
+import { ByDocument, countBefore, type Document, leavesOf, lineEnd, rootAt } from '../document';
 import type { Host } from '../host/host';
 import { objectOf } from '../kubernetes';
 import { relative } from '../paths';
@@ -84,7 +84,8 @@ const leaves = new ByDocument<ReturnType<typeof leavesOf>>();
 function subjectOf(document: Document, { rule, span }: Finding): string {
   const root = rootAt(document, span.start);
   const object = objectOf(document.roots[root]);
-  const leaf = remember(leaves, document, () => leavesOf(document)).find(({ scalar }) => scalar.span.end >= span.start);
+  const written = remember(leaves, document, () => leavesOf(document).filter(({ alias }) => !alias));
+  const leaf = written[countBefore(written, ({ scalar }) => scalar.span.end < span.start)];
   const names = [object?.kind, object?.namespace, object?.name, ...(leaf?.path ?? [])];
   return JSON.stringify([rule, ...names.filter((name) => typeof name === 'string').map(withoutCiphertext)]);
 }
@@ -98,9 +99,7 @@ function markOf(document: Document, finding: Finding): string {
   const marked = isLeak
     ? text.slice(start, end)
     : withoutCiphertext(text.slice(start, Math.min(end, lineEnd(text, start))));
-  // The first sentence says what is wrong. The advice after it may change while the fault stays.
-  const message = finding.message.replace(/\. .*/s, '').replace(/(line |:)\d+/g, '');
-  return JSON.stringify([subjectOf(document, finding), finding.severity, message, marked]);
+  return JSON.stringify([subjectOf(document, finding), finding.severity, finding.about, marked]);
 }
 
 /** A rekey changes every ciphertext, and no finding. */

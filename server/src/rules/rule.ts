@@ -68,6 +68,8 @@ export interface Report {
   readonly message: string;
   /** The span may be a key or a name that is itself the secret, so no report shows its line. */
   readonly concealed?: boolean;
+  /** Tells it from another fault that the rule may find in the same place, for `check --since`. */
+  readonly about?: readonly unknown[];
   /** Where this case differs from the rule's own. */
   readonly severity?: Severity;
   readonly fixes?: readonly Fix[];

@@ -13,8 +13,8 @@ const PART_OF_EITHER = /pass|pw|token|secret|credential|salt|psk|pat|key/i;
 const OTHER_THING =
   /^(existing|use|enable|disable|allow|require|generate|create|show|skip|has|is|change|reset|forgot)|(^| )(public|publishable|hashed|encrypted|sealed|proxy pass$)/;
 const STAND_IN =
-  /change.?(me|it|this)|replace|placeholder|example|sample|dummy|fake|redacted|fixme|not.?(used|set|real|needed|a.?secret)|unused|(^|[^a-z])(your|todo|tbd|insert|here|test)([^a-z]|$)|xxx|\*\*\*|\.\.\.|\u2026|^(my|some|the|a)?[-_]?(password|passwd|secret|token|pass|key)$/i;
-const NO_VALUE = /^(true|false|yes|no|on|off|none|null|nil|auto|default|enabled|disabled|required|optional|\W*)$/i;
+  /change.?(me|it|this)|replace|placeholder|example|sample|dummy|fake|redacted|fixme|not.?(used|set|real|needed|a.?secret)|unused|(^|[^a-z])(your|todo|tbd|insert|here|test)([^a-z]|$)|xxx|\*\*\*|\.\.\.|\u2026|^(my|some|the|a|1)?[-_]?(password|passwd|secret|token|pass|key)$/i;
+const NO_VALUE = /^(true|false|yes|no|on|off|none|null|nil|auto|default|enabled|disabled|required|optional|[\W0]*)$/i;
 // Variables in the spelling of one program or another, paths, `a-secret/KEY`, addresses, and hashes of passwords.
 const POINTS_ELSEWHERE =
   /^(<.*>|\[.*\]|\{.*\}|%.*%|__.*__|@.*@|\$[_A-Z]\w*([{(].*)?|[A-Z][A-Z\d]*(_[A-Z\d]+)+|[~.]{0,2}(\/[\w.@-]+)+|[a-z][a-z\d]*(-[a-z\d]+)+\/[\w.-]+|(env|file|secret|os\.environ|ENV)[:/.].*|[a-z][\w+.-]*:\/\/.*|arn:.*|\$(2[abxy]?|[156y]|apr1|argon2\w*|pbkdf2[\w-]*|scrypt)\$.*|\{[A-Z\d-]+\}.*)$/s;

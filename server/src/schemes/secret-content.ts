@@ -7,11 +7,11 @@ const PLACEHOLDERS = [
   ['{{', '}}'],
   ['<path:', '>'],
 ] as const;
-const REFERENCE = /^(\$\w+|<[\w-]+>|(ref\+\w+|op):\/\/\S+|vault:[^\s#]+#\S+)$/;
+const REFERENCE = /^(\$\w+|<[\w-]+>([ ,:/]+<[\w-]+>){0,20}|ref\+\w+:\/\/\S+|op:\/\/.+|vault:[^\s#]+#\S+)$/;
 const CREDENTIAL_WORDS =
   /^(.*pass(word|wd|phrase)?|pwd?|.*secret|.*token|.*key|credentials?|creds|auth|pin|salt|dsn|webhook|dockerconfigjson)$/;
 const SETTING_WORDS =
-  /^(id|(user|host|db)?name|user|login|email|host|port|url|uri|endpoint|address|server|domain|region|zone|bucket|database|db|namespace|project|tenant|issuer|type|mode|method|provider|driver|version|level|enabled?|insecure|timezone|tz|path|file|scopes?|sslmode|proxy|ip|cidr|point|[fl]name|role|retention|count|timeout|interval)$/;
+  /^(id|(user|host|db)?name|user|login|email|host|port|url|uri|endpoint|address|server|domain|region|zone|bucket|database|db|namespace|project|tenant|issuer|type|mode|method|provider|driver|version|level|enabled?|insecure|timezone|tz|path|file|scopes?|sslmode|proxy|ip|cidr|point|[fl]name|role|repo(sitory)?|retention|count|timeout|interval)$/;
 const PRIVATE_KEY =
   /-----BEGIN ((?:RSA |EC |DSA |ED25519 |OPENSSH |PGP )?PRIVATE KEY(?: BLOCK)?)-----(?:\s|\\[nr]|(?:Version|Comment): [^\n\\]{0,200}(?=[\n\\])){1,200}(?:[A-Za-z0-9+/]\s{0,40}){60}/;
 
@@ -42,7 +42,8 @@ export function isHarmless(name: string, text: string): boolean {
   if (/^(|\{\}|true|false)$/.test(value) || isSubstituted(value) || value.includes('ENC[AES256_GCM,')) return true;
   if (/^(-----BEGIN (CERTIFICATE|(RSA |PGP )?PUBLIC KEY)|ssh-(rsa|ed25519) |ecdsa-sha2-|age1[a-z0-9]{58})/.test(value))
     return true;
-  if (/known_hosts$|\.pub$/.test(name)) return true;
+  if (/known_hosts$|\.pub$/.test(name) || /^\/(var|run|etc|mnt)(\/[\w.-]+){1,20}$/.test(value)) return true;
+  if (/^\d{1,3}(ms|[smh])?$/.test(value) && !isCredentialName(name)) return true;
   const words = wordsOf(name);
   const urlWithLogin = /:\/\/[^/\s:]*:[^/\s]*@|[?&](token|key|password|sig)=/.test(value) || words.includes('webhook');
   return SETTING_WORDS.test(words.at(-1) ?? '') && !urlWithLogin && !value.includes('\n');

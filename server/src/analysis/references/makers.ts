@@ -69,6 +69,8 @@ function recipesOf(object: BuiltObject): Recipe[] {
     return externalSecret(value, ['spec', 'externalSecretSpec'], name).map((one) => ({ ...one, rest: EVERYWHERE }));
   }
   if (group === 'cert-manager.io' && kind === 'Certificate') return [certificate(value, ['spec', 'secretName'])];
+  if (group === 'talos.dev' && kind === 'ServiceAccount')
+    return [{ name: NAME, template: ['spec'], keys: [['config', { origin: object.namedAt }]], keysFrom: undefined }];
   if (kind === 'Ingress' || kind === 'Gateway') return askedOfCertManager(value);
   return group.endsWith('kyverno.io') ? generatedByPolicy(value) : [];
 }

@@ -22,7 +22,7 @@ export function kindOfMode(mode: string): IndexEntry['kind'] {
 
 /** The fields of a listing made with -z, or undefined when git fails. */
 export async function listedBy(host: Host, root: string, ...args: string[]): Promise<string[] | undefined> {
-  return (await git(host, root, args))?.toString().split('\0').filter(Boolean);
+  return fieldsOf(await git(host, root, args));
 }
 
 /**
@@ -36,7 +36,11 @@ export async function differingOnDisk(host: Host, root: string, ...args: string[
     environment[`GIT_CONFIG_KEY_${index}`] = name;
     environment[`GIT_CONFIG_VALUE_${index}`] = '';
   }
-  return (await git(host, root, args, { environment }))?.toString().split('\0').filter(Boolean);
+  return fieldsOf(await git(host, root, args, { environment }));
+}
+
+function fieldsOf(listing: Buffer | undefined): string[] | undefined {
+  return listing?.toString().split('\0').filter(Boolean);
 }
 
 /** By name. A partial clone may lack some blobs, and we never fetch. */

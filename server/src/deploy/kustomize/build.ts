@@ -82,10 +82,15 @@ export class Build {
       const documents = parseInline(entry, this.fileTree.textOf);
       return documents ? { documents } : this.unknown('unreadable', entry.span, 'This is not valid YAML.');
     }
-    if (isRemote(entry.value)) return this.remote(entry);
-    const file = resolve(folder, entry.value);
-    const summary = this.read(file, entry.span, role, 'whole');
+    const { file, summary } = this.open(folder, entry, role, 'whole');
     return 'reason' in summary ? summary : { file, documents: summary.documents };
+  }
+
+  /** Wherever kustomize takes a file, it also takes an address. */
+  open(folder: string, entry: Scalar, role: Role, depth: Depth): { file?: string; summary: Summary | Unknown } {
+    if (isRemote(entry.value)) return { summary: this.remote(entry) };
+    const file = resolve(folder, entry.value);
+    return { file, summary: this.read(file, entry.span, role, depth) };
   }
 
   /** The object with all its fields, which it needs before anything reads or changes more than its metadata. */

@@ -107,9 +107,8 @@ function readLiteral(build: Build, { value, span: origin }: Scalar): ReadInput {
 
 function readFile(build: Build, folder: string, { value, span: origin }: Scalar, role: Role): ReadInput {
   const equals = value.indexOf('=');
-  const file = resolve(folder, value.slice(equals + 1));
-  const key = equals < 0 ? basename(file) : value.slice(0, equals);
-  const summary = build.read(file, origin, role, 'marker');
+  const { file, summary } = build.open(folder, scalar(value.slice(equals + 1), origin), role, 'marker');
+  const key = equals < 0 ? basename(file ?? value) : value.slice(0, equals);
   const { encrypted = false, marker } = 'reason' in summary ? {} : summary;
   return {
     input: { kind: 'file', origin, file, keys: [key], encrypted, marker },
@@ -118,14 +117,13 @@ function readFile(build: Build, folder: string, { value, span: origin }: Scalar,
 }
 
 function readEnv(build: Build, folder: string, reference: Scalar, role: Role, underEnv?: boolean): ReadInput {
-  const { value, span: origin } = reference;
-  const file = resolve(folder, value);
-  const summary = build.read(file, origin, role, 'text');
+  const origin = reference.span;
+  const { file, summary } = build.open(folder, reference, role, 'text');
   const { encrypted = false, marker, text = '' } = 'reason' in summary ? {} : summary;
   const data = [...lineSpans(text)].flatMap((span): Datum[] => {
     const [, key, content = ''] =
       /^\s*([\w.-][\w. -]*(?==)|[\w.-]+)(?:=(.*))?$/.exec(text.slice(span.start, span.end)) ?? [];
-    if (key === undefined || (encrypted && key.startsWith('sops_'))) return [];
+    if (!file || key === undefined || (encrypted && key.startsWith('sops_'))) return [];
     return [{ key, text: content.startsWith('ENC[') ? undefined : content, origin: { file, ...span } }];
   });
   const keys = data.map(({ key }) => key);

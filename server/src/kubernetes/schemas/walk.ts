@@ -221,8 +221,9 @@ function checkBranches(node: Node, schema: Schema, outer: Place): SchemaProblem[
   if (problems.length > 0) return problems;
   for (const branches of [anyOf, oneOf]) {
     if (branches.length === 0 || passing(branches) > 0) continue;
-    const needs = new Set(branches.flatMap((one) => run(one)[0]?.message.slice(0, -1) ?? []));
-    return [problem(place, 'value', `fits none of the forms that its CRD allows (${[...needs].join('. Or: ')})`)];
+    const needs = new Set(branches.flatMap((one) => run(one)[0]?.message ?? []));
+    const none = problem(place, 'value', 'fits none of the forms that its CRD allows');
+    return [{ ...none, message: `${none.message} ${[...needs].join(' Or: ')}` }];
   }
   // What is unknown or left out passes every branch, so it cannot be blamed for passing too many.
   if (place.options.partial || hidesSomething(node)) return [];

@@ -7,6 +7,7 @@ import { isIgnored, ignoreScope } from '../../repository/walk';
 import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../rule';
 import { isOurFile } from '../shared/broken-files';
 import { graphFor, merged, relatedAt } from '../shared/flux';
+import { slipsBetween } from '../../kubernetes/schemas/spelling';
 import { concernsSecrets } from '../shared/secret-builds';
 
 const SECRET_NAME = /secret|sealed|[./](sops|enc)\./i;
@@ -73,6 +74,7 @@ function reportOf(context: RuleContext, graph: Graph, applier: Applier, problem:
     {
       span: origin,
       severity: deploys(applier) || !graph.appliers.some(deploys) ? undefined : 'warning',
+      about: [kind],
       message: `The build fails. ${message}${kind === 'missing' ? remedy : ''}`,
       related: [
         ...(related ? [relatedAt(related.origin, related.message)] : []),
@@ -106,11 +108,17 @@ function nearPath({ files }: Repository, graph: Graph, applier: Applier, missing
   const neighbours = unused
     .map((file) => (isFolder ? dirname(file) : file))
     .filter((path) => dirname(path) === folder && !basename(path).startsWith('.'))
-    .map((path) => ({ path, share: distance(name, basename(path)) / Math.max(name.length, basename(path).length) }));
-  const [best] = neighbours.filter(({ share }) => share <= 0.5).sort((a, b) => a.share - b.share);
+    .filter((path) => isAlike(name, basename(path)));
+  const [best] = neighbours.sort((a, b) => distance(name, basename(a)) - distance(name, basename(b)));
   const isFree = (file: string): boolean => graph.appliersUsing(file).length === 0;
   const moved = unused.filter((file) => basename(file) === name && isFree(file));
-  return best?.path ?? (moved.length === 1 ? moved[0] : undefined);
+  return best ?? (moved.length === 1 ? moved[0] : undefined);
+}
+
+/** The suffix is left out, or `prod.yaml` would pass for a slip in `test.yaml`. */
+function isAlike(name: string, other: string): boolean {
+  const [a = '', b = ''] = [name, other].map((one) => one.replace(/(\.(sops|enc))?\.\w+$/, ''));
+  return distance(a, b) <= Math.max(a.length, b.length) / 2 || slipsBetween(a, b) <= 1;
 }
 
 function respell({ document }: RuleContext, { origin, file }: BuildProblem, near: string): Fix[] {

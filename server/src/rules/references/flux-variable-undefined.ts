@@ -20,6 +20,8 @@ When a source is not in the repository, a name is reported only if it is one sli
 function judge(context: RuleContext, use: Use): Report | NotChecked | undefined {
   const { variables, key, at: span, optional, applier, user } = use;
   if (!variables || !key || !applier?.object || optional || variables.defined.has(key)) return undefined;
+  // The CRD of Flux's Kustomization explains `${var}` in a description.
+  if (user.kind === 'CustomResourceDefinition' && user.name.endsWith('.fluxcd.io')) return undefined;
   const related = [relatedAt(originAt(applier.object.value, 'spec', 'postBuild'), `The Kustomization ${applier.name}`)];
   if (variables.isOff) {
     const message = `The Kustomization that applies this substitutes nothing, so \${${key}} arrives as it is written. Give it a postBuild.substituteFrom.`;

@@ -19,6 +19,9 @@ import {
 } from '../rule';
 import { graphFor, merged, relatedAt } from '../shared/flux';
 
+// One patch can put a name into every namespace, and mending it mends them all.
+const MOST_IN_ONE_PLACE = 3;
+
 /** Undefined when the index has nothing to say about this text. */
 export function indexFor(context: RuleContext): SecretIndex | undefined {
   const { document, envelopes, repository } = context;
@@ -57,11 +60,15 @@ export function judgeUses(
     });
     const failing = clustersOf(judged.filter(({ result }) => 'span' in result).map(({ use }) => use));
     const isPartial = failing.length > 0 && failing.length < clustersOf(uses).length;
-    return judged.map(({ result }) =>
-      'span' in result && isPartial ? { ...result, message: `In ${listOf(failing)}: ${result.message}` } : result,
-    );
+    return judged.map(({ use, result }) => {
+      if (!('span' in result)) return result;
+      const message = isPartial ? `In ${listOf(failing)}: ${result.message}` : result.message;
+      return { about: [use.name, use.key, isPartial && failing], ...result, message };
+    });
   });
-  return [...merged(results.filter((one) => 'span' in one)), ...results.filter((one) => 'notChecked' in one)];
+  const byPlace = groupBy(merged(results.filter((one) => 'span' in one)), ({ span }) => span.start);
+  const reports = [...byPlace.values()].flatMap((all) => all.slice(0, MOST_IN_ONE_PLACE));
+  return [...reports, ...results.filter((one) => 'notChecked' in one)];
 }
 
 function clustersOf(uses: readonly Use[]): string[] {

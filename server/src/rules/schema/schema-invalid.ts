@@ -1,4 +1,4 @@
-import type { Document } from '../../document';
+import { type Document, startsWithPath } from '../../document';
 import {
   apiVersionOf,
   describeObject,
@@ -11,6 +11,7 @@ import {
 import { type SchemaProblem, type Schemas, validateObject } from '../../kubernetes/schemas';
 import { blockOf } from '../../schemes/sops';
 import { editFix, type Fix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
+import { graphFor } from '../shared/flux';
 import { isOverwritten, mayBeOverwritten, overlaid } from '../shared/overlays';
 
 const OUR_TYPES =
@@ -54,9 +55,20 @@ function* checkObject(context: RuleContext, manifest: WrittenObject, schemas: Sc
   if (result.status === 'valid') return;
   const own = result.problems.filter((problem) => !belongsToAnotherRule(manifest, problem));
   for (const problem of own.length > 0 ? afterOverlays(context, manifest, schemas, own) : []) {
-    if (!problem.certain) yield { notChecked: `In ${name}, ${problem.message}` };
-    else yield { span: problem.span, message: problem.message, fixes: respell(context.document, manifest, problem) };
+    const { span, message, kind, path } = problem;
+    if (!problem.certain) yield { notChecked: `In ${name}, ${message}` };
+    else if (isLabelForFlux(context, problem))
+      yield { span, severity: 'warning', message: `${message} As it is, Flux drops all of the object's labels.` };
+    else yield { span, message, about: [kind, path.at(-1)], fixes: respell(context.document, manifest, problem) };
   }
+}
+
+/** The API server would refuse it, but Flux replaces labels that it cannot read with its own. */
+function isLabelForFlux(context: RuleContext, { kind, path }: SchemaProblem): boolean {
+  const isLabel = kind === 'type' && path.length === 3 && startsWithPath(path, ['metadata', 'labels']);
+  const graph = isLabel ? graphFor(context) : undefined;
+  const isByArgo = graph?.appliersUsing(context.document.path).some((applier) => applier.kind === 'argo');
+  return !isByArgo && !!graph?.appliers.some((applier) => applier.kind === 'flux');
 }
 
 function belongsToAnotherRule({ value, kind: objectKind }: WrittenObject, { kind, path }: SchemaProblem): boolean {

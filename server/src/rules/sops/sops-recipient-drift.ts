@@ -35,6 +35,7 @@ A rule that lists no keys, and a file that no rule matches, are not compared.`,
     const summary =
       facts.filter(Boolean).join(' ') || 'The key groups or the threshold differ from those in .sops.yaml.';
     yield {
+      about: [missing, extra].map((recipients) => recipients.map(({ id }) => id)),
       span: file.blocks[0].heading,
       message: `${summary} Rekey the file, or change the rule.`,
       related: current.related,
