@@ -79,11 +79,12 @@ describeWith(['git'], 'check --since', () => {
   });
 
   it('reports another fault in the place of an old one', () => {
-    const without = (field) => applier(false).replace(new RegExp(`  ${field}:.*\n`), '');
+    const without = (field) =>
+      applier(false).replace(new RegExp(`${field}: (GitRepository, |flux-system (?=}\n$))`), '');
     const path = 'clusters/prod/apps.yaml';
-    const { found, write } = committed(shop({ [path]: without('prune'), 'apps/none.yaml': '' }));
+    const { found, write } = committed(shop({ [path]: without('kind'), 'apps/none.yaml': '' }));
     expect([found(), found('--since', 'HEAD')]).toEqual([[`${path} schema-invalid`], []]);
-    write(path, without('interval'));
+    write(path, without('name'));
     expect(found('--since', 'HEAD')).toEqual([`${path} schema-invalid`]);
   });
 

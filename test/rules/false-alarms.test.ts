@@ -1,8 +1,8 @@
 // What working clusters really hold, and a rule once took for a fault.
 import { describe, expect, test } from 'vitest';
-import { encryptedSecret, flux, manifest, notChecked, toText, WITH_KEY } from '../support/flux';
+import { encryptedSecret, flux, manifest, notChecked, texts, toText, WITH_KEY } from '../support/flux';
 import { externalSecret, fetching, finds, inShop, isClean, pod, shop, sopsSecret } from '../support/references';
-import { testWorkspace } from '../support/workspace';
+import { encrypted, testWorkspace } from '../support/workspace';
 
 describe('in a working cluster', () => {
   const URL = 'https://example.org/dashboards/cluster.json';
@@ -34,7 +34,35 @@ describe('in a working cluster', () => {
     { token: 'op://Automation/connect server/token' },
     { token: '/var/run/secrets/kubernetes.io/serviceaccount/token' },
     { CHANNELS: '<server-1>:<channel-1>,<server-2>:<channel-2>' },
+    { config: '{"tlsClientConfig":{"insecure":false}}' },
+    { API_TOKEN: 'local-dev-stub-token' },
   ])('a plain Secret holds %j', (stringData) => isClean({ 'db.yaml': inShop('v1', 'Secret', 'db', { stringData }) }));
+
+  test.each(['$oidc.keycloak.clientSecret', '$sso-login:clientSecret', '$(params.CLIENT_SECRET)'])(
+    'a password is given as %s',
+    (value) => isClean({ 'web.yaml': pod({ env: [{ name: 'CLIENT_SECRET', value }] }) }),
+  );
+
+  test.each([
+    ['ALLOWED_HOST_LIST="*"', 'warning'],
+    ['API_TOKEN=q7Lm02xVb9TzR4kd', 'error'],
+  ])('a line %s under a name that sounds secret is a %s', async (webhook, severity) => {
+    const repo = testWorkspace({ 'db.yaml': toText(inShop('v1', 'Secret', 'db', { stringData: { webhook } })) });
+    expect((await repo.check('db.yaml')).findings).toMatchObject([{ rule: 'secret-plaintext', severity }]);
+  });
+
+  test('an example that nothing applies need not be valid', () =>
+    isClean({ 'pull-secret-example.yaml': inShop('v1', 'Secret', 'pull', { data: { user: 'your name' } }) }));
+
+  test('ksops opens a manifest that is encrypted whole', async () => {
+    const plain = toText(inShop('v1', 'Secret', 'db', { stringData: { password: 'tulip' } }));
+    const files = { 'db.yaml': await encrypted(plain, { rule: 'encrypted_regex: .' }) };
+    const generator = { apiVersion: 'viaduct.ai/v1', kind: 'ksops', metadata: { name: 'db' }, files: ['db.yaml'] };
+    const built = texts({ 'kustomization.yaml': { generators: ['generator.yaml'] }, 'generator.yaml': generator });
+    const rulesOn = async (all) => (await testWorkspace(all).check('db.yaml')).findings.map(({ rule }) => rule);
+    expect(await rulesOn(files)).toEqual(['sops-identity-encrypted']);
+    expect(await rulesOn({ ...files, ...built })).toEqual([]);
+  });
 
   test("Flux's own CRD explains a variable", () => {
     const crd = manifest(

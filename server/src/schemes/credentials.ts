@@ -13,7 +13,7 @@ const PART_OF_EITHER = /pass|pw|token|secret|credential|salt|psk|pat|key/i;
 const OTHER_THING =
   /^(existing|use|enable|disable|allow|require|generate|create|show|skip|has|is|change|reset|forgot)|(^| )(public|publishable|hashed|encrypted|sealed|proxy pass$)/;
 const STAND_IN =
-  /change.?(me|it|this)|replace|placeholder|example|sample|dummy|fake|redacted|fixme|not.?(used|set|real|needed|a.?secret)|unused|(^|[^a-z])(your|todo|tbd|insert|here|test)([^a-z]|$)|xxx|\*\*\*|\.\.\.|\u2026|^(my|some|the|a|1)?[-_]?(password|passwd|secret|token|pass|key)$/i;
+  /change.?(me|it|this)|replace|placeholder|example|sample|dummy|fake|redacted|fixme|not.?(used|set|real|needed|a.?secret)|unused|(^|[^a-z])(your|todo|tbd|insert|here|test|stub)([^a-z]|$)|xxx|\*\*\*|\.\.\.|\u2026|^(my|some|the|a|1)?[-_]?(password|passwd|secret|token|pass|key)$/i;
 const NO_VALUE = /^(true|false|yes|no|on|off|none|null|nil|auto|default|enabled|disabled|required|optional|[\W0]*)$/i;
 // Variables in the spelling of one program or another, paths, `a-secret/KEY`, addresses, and hashes of passwords.
 const POINTS_ELSEWHERE =
@@ -80,8 +80,12 @@ export function credentialsInText(source: string): Credential[] {
 /** For a value that is meant to be secret, such as a Secret's: any literal counts, unless it is harmless or an example. */
 export function evidenceAmongSecrets(name: string, text: string): Evidence | undefined {
   const value = text.trim();
-  const within = /[\s{]/.test(value) ? credentialsInText(value) : [];
-  if (credentialIn(name, value) === 'sure' || within.some(({ evidence }) => evidence === 'sure')) return 'sure';
+  const isSetting = /^[A-Z]+(_[A-Z]+)+=[^=]/.test(value);
+  const within = isSetting || /[\s{]/.test(value) ? credentialsInText(value) : [];
+  if (within.some(({ evidence }) => evidence === 'sure')) return 'sure';
+  // The line's own name tells what it holds.
+  if (isSetting && !holdsPrivateKey(value)) return isHarmless(name, value) ? undefined : 'likely';
+  if (credentialIn(name, value) === 'sure') return 'sure';
   if (registryPasswordsIn(value).some((password) => evidenceOfPassword(password) === 'sure')) return 'sure';
   if (isHarmless(name, value) || isExample(value)) return undefined;
   return isHardToGuess(name, value) && !isRandomBase64(value, SHORTEST_CIPHERTEXT) ? 'sure' : 'likely';
@@ -92,7 +96,8 @@ function isHardToGuess(name: string, value: string): boolean {
   const evidence = evidenceOfPassword(value);
   if (isCredentialName(name))
     return (
-      evidence === 'sure' || (!!evidence && value.length >= LONG_PASSPHRASE && !/pass|secret|key|test/i.test(value))
+      evidence === 'sure' ||
+      (!!evidence && value.length >= LONG_PASSPHRASE && !/pass|secret|key|token|test/i.test(value))
     );
   const isMixed = [/[a-z]/, /[A-Z]/, /\d.*\d.*\d/].every((kind) => kind.test(value.slice(0, LONGEST_EXAMPLE)));
   return isRandomBase64(value, 24) || (evidence === 'sure' && isMixed && /^[^./:@]{16,}$/.test(value));

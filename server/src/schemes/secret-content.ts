@@ -7,7 +7,9 @@ const PLACEHOLDERS = [
   ['{{', '}}'],
   ['<path:', '>'],
 ] as const;
-const REFERENCE = /^(\$\w+|<[\w-]+>([ ,:/]+<[\w-]+>){0,20}|ref\+\w+:\/\/\S+|op:\/\/.+|vault:[^\s#]+#\S+)$/;
+// Argo CD writes `$oidc.clientSecret` and `$a-secret:key`; Tekton and shells write `$(…)`.
+const REFERENCE =
+  /^(\$\w+|\$[a-z][\w-]*[.:][\w.:-]+|\$\(.+\)|<[\w-]+>([ ,:/]+<[\w-]+>){0,20}|ref\+\w+:\/\/\S+|op:\/\/.+|vault:[^\s#]+#\S+)$/;
 const CREDENTIAL_WORDS =
   /^(.*pass(word|wd|phrase)?|pwd?|.*secret|.*token|.*key|credentials?|creds|auth|pin|salt|dsn|webhook|dockerconfigjson)$/;
 const SETTING_WORDS =
@@ -43,6 +45,8 @@ export function isHarmless(name: string, text: string): boolean {
   if (/^(-----BEGIN (CERTIFICATE|(RSA |PGP )?PUBLIC KEY)|ssh-(rsa|ed25519) |ecdsa-sha2-|age1[a-z0-9]{58})/.test(value))
     return true;
   if (/known_hosts$|\.pub$/.test(name) || /^\/(var|run|etc|mnt)(\/[\w.-]+){1,20}$/.test(value)) return true;
+  // JSON with no text in it but its keys, such as Argo CD's entry for its own cluster.
+  if (value.startsWith('{"') && /^[{}\s,]*$/.test(value.replace(/"\w+":\s*(true|false)?/g, ''))) return true;
   if (/^\d{1,3}(ms|[smh])?$/.test(value) && !isCredentialName(name)) return true;
   const words = wordsOf(name);
   const urlWithLogin = /:\/\/[^/\s:]*:[^/\s]*@|[?&](token|key|password|sig)=/.test(value) || words.includes('webhook');

@@ -3,7 +3,7 @@ import { basename, dirname, relative } from '../../paths';
 import { isConfigFile, isKustomizationFile, isProseOrCode, type Repository } from '../../repository';
 import { type CreationRule, mentionsSops, ruleFor } from '../../schemes/sops';
 import type { RuleContext } from '../rule';
-import { isNamedExample } from './judgement';
+import { isNamedExample } from '../shared/templates';
 
 const NAMED_ENCRYPTED = /[^.]\.(sops|enc|encrypted)(\.[a-z\d]+)?$/i;
 const FOLDER_OF_SECRETS = /(?<=^|\/)\.?(secrets?|credentials|private|encrypted)(?=\/)/g;

@@ -1,15 +1,11 @@
 // How sure a finding about a leak is, and what all of them say.
 import { lineEnd, type Span } from '../../document';
-import { basename } from '../../paths';
 import type { Evidence } from '../../schemes/credentials';
 import type { RuleContext, Severity } from '../rule';
+import { isNamedExample } from '../shared/templates';
 
 export const CHANGE_IT = 'and change it if it was pushed';
 export const CHANGE_THEM = 'and change its secrets if it was pushed';
-
-export function isNamedExample(path: string): boolean {
-  return /(^|[._-])(example|sample|template|dist|schema)([._-]|$)/i.test(basename(path));
-}
 
 /** In a file that calls itself an example, a value counts for one step less. */
 export function weighed({ document }: RuleContext, evidence: Evidence | undefined): Evidence | undefined {

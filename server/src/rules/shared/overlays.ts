@@ -4,7 +4,7 @@ import { originAt, type WrittenObject } from '../../kubernetes';
 import type { BuiltObject, Placement } from '../../deploy';
 import type { RuleContext } from '../rule';
 import { graphFor } from './flux';
-import { looksLikeTemplate } from './templates';
+import { isNamedExample, looksLikeTemplate } from './templates';
 
 interface Overlaid {
   /** It is a patch or a generator's input, and never an object by itself. */
@@ -33,7 +33,7 @@ export function overlaid(context: RuleContext, { value: node, root }: Pick<Writt
   const isUnused = context.source !== 'built' && (graph?.appliersUsing(path).length ?? 0) === 0;
   return {
     isFragment: builds.length === 0 && (isDirective || placements.some(({ role }) => role !== 'resource')),
-    isTemplate: isUnused && looksLikeTemplate(text.slice(node.span.start, node.span.end)),
+    isTemplate: isUnused && (isNamedExample(path) || looksLikeTemplate(text.slice(node.span.start, node.span.end))),
     builds,
   };
 }

@@ -1,4 +1,5 @@
 // Telling a template for Helm, Ansible or the like, which is no manifest until it is rendered, from a manifest.
+import { basename } from '../../paths';
 
 const UNQUOTED_ACTION = /^[^#"']*\{[{%]/;
 const FOR_HELM_OR_JINJA = /\.(Values|Release|Chart|Files)\b|\{%/;
@@ -17,4 +18,8 @@ export function looksLikeTemplate(text: string): boolean {
     if (OPENS_BLOCK_SCALAR.test(line) || (isSealed && /^\s+data:\s*(#.*)?$/.test(line))) contentBelow ??= indent;
   }
   return false;
+}
+
+export function isNamedExample(path: string): boolean {
+  return /(^|[._-])(example|sample|template|dist|schema)([._-]|$)/i.test(basename(path));
 }

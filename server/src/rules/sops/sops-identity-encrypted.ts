@@ -3,6 +3,7 @@ import { entryOf, type Path } from '../../document';
 import { IDENTITY_FIELDS, isManifest } from '../../kubernetes';
 import { type SopsLeaf, sopsFilesIn } from '../../schemes/sops';
 import type { Rule } from '../rule';
+import { graphFor } from '../shared/flux';
 import { withSops } from '../shared/subjects';
 
 export const rule: Rule = {
@@ -16,12 +17,15 @@ export const rule: Rule = {
 encrypted_regex: ^(data|stringData)$
 \`\`\`
 
-It is only a warning when nothing in the repository shows that Flux or kustomize reads the file.`,
-  *check({ document, repository }) {
+It is only a warning when nothing in the repository shows that Flux or kustomize reads the file. ksops decrypts a file first, and needs nothing in clear.`,
+  *check(context) {
+    const { document, repository } = context;
     const reported = new Set<number>();
     for (const leaf of sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isIdentity))) {
       const root = document.roots[leaf.root];
       if (reported.has(leaf.root) || !isManifest(root) || !entryOf(root, 'metadata')) continue;
+      const placements = graphFor(context)?.placementsOf(document.path) ?? [];
+      if (placements.length > 0 && placements.every(({ role }) => role === 'ksops')) return;
       reported.add(leaf.root);
       yield {
         span: leaf.scalar.span,
