@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { compareFiles } from '../../server/src/commands/diff/two-files';
 import { copySecret } from '../../server/src/commands/make/copy';
+import { askForCopy } from '../../server/src/commands/make/dialogues';
 import { myKey, otherKey, SECRET_RULE, sopsConfig } from '../support/keys';
 import { administrator, cipher, openedIn, paas, secrets } from '../support/paas';
 import { controller, newController, sealedSecret, sealedWorkspace } from '../support/sealed';
@@ -21,6 +22,18 @@ describe('a copy of a SOPS file', () => {
     await expect(repo.decrypt('prod/a.yaml')).rejects.toMatchObject({ code: 'no-key' });
     const theirs = testWorkspace({ 'a.yaml': text }, { environment: { SOPS_AGE_KEY: otherKey.identity } });
     expect(await theirs.decrypt('a.yaml')).toBe(DB.replace('staging', 'prod').replace('name: db', 'name: main'));
+  });
+
+  it('is asked for again in an editor, while its name is taken in the build', async () => {
+    const files = {
+      '.sops.yaml': sopsConfig(),
+      'kustomization.yaml': 'resources:\n  - a.yaml\n',
+      'a.yaml': await encrypted(secret('stringData:\n  password: tulip\n')),
+    };
+    const repo = testWorkspace(files, { answers: ['b.yaml', 'db', 'replica'] });
+    await repo.apply(askForCopy(repo.workspace, { path: repo.path('a.yaml'), spans: [] }));
+    expect(repo.host.asked.join()).toContain('has db already');
+    expect(repo.read('b.yaml')).toContain('name: replica');
   });
 
   it('takes no readers from its source where no rule names any', async () => {

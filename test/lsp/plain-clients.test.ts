@@ -28,6 +28,25 @@ it('keeps a pushed mask when the client later pushes another section', async () 
   }
 });
 
+it('gets a mask that the editor loaded before the server had registered for changes', async () => {
+  const folder = scratchFolder({ 'a.yaml': await encrypted(secret('stringData:\n  password: Wren-4471\n')) });
+  const workspace = { configuration: true, didChangeConfiguration: { dynamicRegistration: true } };
+  const server = await languageServer(folder, { capabilities: { workspace } });
+  let [settings, onPull] = [{}, undefined];
+  const nextPull = () => new Promise((resolve) => (onPull = resolve));
+  const firstPull = nextPull();
+  server.connection.onRequest('workspace/configuration', () => (onPull(), [settings]));
+  await new Promise((resolve) =>
+    server.connection.onRequest('client/registerCapability', async () => {
+      await firstPull;
+      settings = { hover: { values: 'mask' } };
+      resolve(nextPull());
+    }),
+  );
+  await server.open('a.yaml');
+  expect(await server.hover('a.yaml', 'ENC[')).toContain('The value is hidden');
+});
+
 it('tells a client that cannot offer a choice what to do instead', async () => {
   const connection = { onRequest() {}, sendRequest: () => Promise.reject(new Error('Method not found')) };
   const asking = editorPrompts(connection, false).choose({ message: 'For whom?', unattended: 'Pass --age.' }, ['Me']);

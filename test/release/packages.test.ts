@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { listFiles, PackageManager } from '@vscode/vsce';
 import { expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { findTool } from '../../scripts/tools.mjs';
 import { describeWith, scratchFolder } from '../support/tools';
 import { secret } from '../support/workspace';
@@ -50,6 +51,15 @@ it('the .vsix is small, and has all the code but the CLI', async () => {
   const built = readdirSync('dist', { recursive: true }).filter((name) => /^(?!cli).*\.js(on)?$/.test(name));
   expect(built.filter((name) => !packed.includes(`dist/${name}`))).toEqual([]);
   expect(statSync('build/keyloupe.vsix').size).toBeLessThan(1_500_000);
+});
+
+it('the GitHub Action builds the CLI in a bare checkout', { timeout: 900_000 }, () => {
+  const [build] = parse(readFileSync('action.yml', 'utf8')).runs.steps;
+  const cwd = copyOfCheckout();
+  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name));
+  const env = { ...Object.fromEntries(inherited), NODE_ENV: 'production', npm_config_prefer_offline: 'true' };
+  run('bash', ['-eo', 'pipefail', '-c', build.run], { cwd, env });
+  expect(run(process.execPath, ['dist/cli.js', 'explain', 'build-fails'], { cwd })).toContain('build-fails');
 });
 
 describeWith(['code-server'], "the README's install commands", () => {

@@ -19,8 +19,8 @@ export type Depth =
 
 export interface Summary {
   readonly state: 'read' | 'workloads' | 'unreadable' | 'missing';
-  /** It is unreadable for its syntax, and so for any tool. */
-  readonly isMalformed?: boolean;
+  /** Where it is unreadable for its syntax, and so for any tool. */
+  readonly malformedAt?: Span;
   readonly text: string;
   readonly documents: readonly Value[];
   readonly encrypted: boolean;
@@ -104,7 +104,7 @@ function summarize(files: Files, path: string, depth: Depth, known: Summary | un
 }
 
 function unreadable(problems: Document['problems']): Summary {
-  return { ...MISSING, state: 'unreadable', isMalformed: problems.some(({ kind }) => kind === 'syntax') };
+  return { ...MISSING, state: 'unreadable', malformedAt: problems.find(({ kind }) => kind === 'syntax')?.span };
 }
 
 /** Most of a repository is these. An outline stays the same through most edits, and so does the graph. */
@@ -147,8 +147,8 @@ export function detectSops(text: string): Pick<Summary, 'encrypted' | 'marker'> 
 }
 
 function isSame(before: Summary, after: Summary): boolean {
-  const content = ({ state, isMalformed, encrypted, marker, documents, text }: Summary): string =>
-    JSON.stringify([state, isMalformed, encrypted, marker, documents.length > 0 ? documents : text]);
+  const content = ({ state, malformedAt, encrypted, marker, documents, text }: Summary): string =>
+    JSON.stringify([state, malformedAt, encrypted, marker, documents.length > 0 ? documents : text]);
   return before === after || content(before) === content(after);
 }
 

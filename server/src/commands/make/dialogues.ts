@@ -1,5 +1,5 @@
 // New Secret and Copy Secret, as an editor asks for them.
-import { isManifest, nameOf, namespaceOf, requireName } from '../../kubernetes';
+import { isManifest, isSecret, nameOf, namespaceOf, requireName } from '../../kubernetes';
 import { isInside, relative, resolve } from '../../paths';
 import { ownerOf, requireKeyToWrite } from '../../protection/schemes';
 import { isConfigFile } from '../../repository';
@@ -71,7 +71,11 @@ export async function askForCopy(workspace: Workspace, { path }: Target): Promis
       : undefined;
   const objects = source.roots.filter(isManifest);
   const [oldName, oldNamespace] = [nameOf(objects[0]), namespaceOf(objects[0])];
-  const name = objects.length === 1 ? await askName(workspace, oldName) : oldName;
+  // With another namespace or scheme to come, the copy may well keep the name.
+  const mayClash = !oldNamespace && isSecret(objects[0]) && schemes.every((one) => one === ownerOf(workspace, source));
+  const requireFree = async (name: string): Promise<unknown> =>
+    mayClash && openIdentity(await prospectOf(workspace, to, { name, namespace: undefined }), {});
+  const name = objects.length === 1 ? await askName(workspace, oldName, requireFree) : oldName;
   const namespace = oldNamespace && (await askNamespace(workspace, 'Namespace of the copy', oldNamespace));
   return copySecret(workspace, path, to, {
     to: schemes.find((scheme) => scheme.name === chosen)?.id,
@@ -85,8 +89,11 @@ async function askKind(workspace: Workspace): Promise<Kind> {
   return KINDS.get(label) as Kind;
 }
 
-function askName(workspace: Workspace, suggestion?: string): Promise<string> {
-  const check = checkBy((answer) => answer === suggestion || requireName('name', answer));
+function askName(workspace: Workspace, suggestion?: string, require?: (name: string) => unknown): Promise<string> {
+  const check = checkBy((answer) => {
+    if (answer !== suggestion) requireName('name', answer);
+    return require?.(answer);
+  });
   return askText(workspace, { message: 'Name of the Secret', unattended, check }, suggestion);
 }
 

@@ -61,7 +61,7 @@ function describeLeftovers(leftovers: readonly Leftover[], show: Show, shell: Sh
 function describeExposures(exposures: readonly Exposure[], show: Show): string[] {
   return [...groupBy(exposures, ({ readers }) => listOf(readers, Infinity))].map(([readers, files]) => {
     const count = files.reduce((sum, { keys }) => sum + keys.length, 0);
-    const heading = `${readers} could read ${countOf(count, 'value')}, and still can in git history. Change each at its source, then here:`;
+    const heading = `Change each of these at its source, and then here.\n${readers} could read ${countOf(count, 'value')}, and still can in git history:`;
     return section(
       heading,
       files.flatMap(({ path, keys }) => [show(path), ...keys.map((key) => `  ${key}`)]),

@@ -112,15 +112,14 @@ export class Build {
   addManifests(file: string, origin: Origin, scanned: boolean): void {
     const summary = this.read(file, origin, 'resource', 'manifest');
     if ('reason' in summary) {
-      const { isMalformed } = this.fileTree.summary(file, 'manifest');
-      const related = { origin: startOf(file), message: 'The file' };
-      if (isMalformed)
+      const { malformedAt } = this.fileTree.summary(file, 'manifest');
+      if (malformedAt)
         this.problems.add({
           kind: 'malformed',
           file,
           origin,
           message: `${basename(file)} is not valid YAML. Mend it.`,
-          related,
+          related: { origin: { file, ...malformedAt }, message: 'The first mistake' },
           scanned,
         });
       return;

@@ -6,7 +6,7 @@ import { bearsOnSecrets, isKustomizationFile, type Repository } from '../../repo
 import { isIgnored, ignoreScope } from '../../repository/walk';
 import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../rule';
 import { isOurFile } from '../shared/broken-files';
-import { graphFor, merged, relatedAt } from '../shared/flux';
+import { graphFor, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { slipsBetween } from '../../kubernetes/schemas/spelling';
 import { concernsSecrets } from '../shared/secret-builds';
 
@@ -78,7 +78,7 @@ function reportOf(context: RuleContext, graph: Graph, applier: Applier, problem:
       message: `The build fails. ${message}${kind === 'missing' ? remedy : ''}`,
       related: [
         ...(related ? [relatedAt(related.origin, related.message)] : []),
-        ...(deploys(applier) ? [relatedAt(applier.origin, `Built by ${applier.name}`)] : []),
+        ...(deploys(applier) ? [relatedAt(applier.origin, `Built by ${nameWithCluster(applier)}`)] : []),
       ],
       fixes,
     },

@@ -14,7 +14,7 @@ import {
   walk,
 } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
-import { graphFor, isForFlux, merged, relatedAt } from '../shared/flux';
+import { graphFor, isForFlux, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { mayBeOverwritten } from '../shared/overlays';
 
 export const rule: Rule = {
@@ -149,7 +149,7 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
     if (!step || faults.has(step)) continue;
     const related = [
       relatedAt({ file, ...written.blocks[0].heading }, 'The encrypted object'),
-      relatedAt(applier.origin, `The Kustomization ${applier.name}`),
+      relatedAt(applier.origin, `The Kustomization ${nameWithCluster(applier)}`),
     ];
     faults.set(step, { span: step.origin, message: `${fact} Keep such values in a Secret of their own.`, related });
   }

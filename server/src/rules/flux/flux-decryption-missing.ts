@@ -9,6 +9,7 @@ import {
   isForFlux,
   kustomizationsIn,
   merged,
+  nameWithCluster,
   relatedAt,
   relatedFiles,
   spanOf,
@@ -61,15 +62,18 @@ function onKustomization({ repository }: RuleContext, graph: Graph, applier: App
 }
 
 function* onEncryptedFile({ document, repository }: RuleContext, graph: Graph): Generator<Report> {
-  for (const { applier, object } of graph.placementsOf(document.path).filter(isLeftEncrypted)) {
+  const left = graph.placementsOf(document.path).filter(isLeftEncrypted);
+  for (const { applier, object } of left) {
     const embedded = object && embeddedFilesIn(object).find(({ key }) => key.span.file === document.path);
     const span = sopsFilesIn(document)[0]?.blocks[0].heading ?? embedded?.key.span;
     if (!span) continue;
     const origin = applier.object ? originAt(applier.object.value, ...PROVIDER) : applier.origin;
+    // Each needs a fix of its own.
+    const isAlone = left.every((other) => other.applier.origin.file === applier.origin.file);
     yield {
       span,
-      message: `The Kustomization ${applier.name} applies this file without decrypting it. Set its spec.decryption with provider: sops.`,
-      related: [relatedAt(origin, `The Kustomization ${applier.name}`)],
+      message: `The Kustomization ${isAlone ? applier.name : nameWithCluster(applier)} applies this file without decrypting it. Set its spec.decryption with provider: sops.`,
+      related: [relatedAt(origin, `The Kustomization ${nameWithCluster(applier)}`)],
       fixes: addDecryption(repository, applier),
     };
   }

@@ -4,7 +4,7 @@ import { isSopsSecret, objectOf, type Origin, originAt } from '../../kubernetes'
 import { dirname, resolve } from '../../paths';
 import { sopsFilesIn } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
-import { graphFor, merged, relatedAt } from '../shared/flux';
+import { graphFor, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { withSops } from '../shared/subjects';
 
 type Fault = Pick<Report, 'message' | 'severity'>;
@@ -29,7 +29,7 @@ export const rule: Rule = {
       const span = files.find(({ roots }) => roots.includes(document))?.blocks[0].heading;
       const fault = encrypted && faultOf(placement);
       return span && fault
-        ? [{ span, related: [relatedAt(applier.origin, `Applied by ${applier.name}`)], ...fault }]
+        ? [{ span, related: [relatedAt(applier.origin, `Applied by ${nameWithCluster(applier)}`)], ...fault }]
         : [];
     });
     const [span, release] = [files[0]?.blocks[0].heading, releaseRendering(context, graph)];

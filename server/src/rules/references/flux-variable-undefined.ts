@@ -3,7 +3,7 @@ import { originAt } from '../../kubernetes';
 import { nearMiss, slipsBetween } from '../../kubernetes/schemas/spelling';
 import { insertAt, lineStart } from '../../document';
 import { editFix, type Fix, type NotChecked, type Report, type Rule, type RuleContext } from '../rule';
-import { relatedAt } from '../shared/flux';
+import { nameWithCluster, relatedAt } from '../shared/flux';
 import { changeTo, judgeUses, withUse } from './uses';
 
 export const rule: Rule = {
@@ -22,7 +22,9 @@ function judge(context: RuleContext, use: Use): Report | NotChecked | undefined 
   if (!variables || !key || !applier?.object || optional || variables.defined.has(key)) return undefined;
   // The CRD of Flux's Kustomization explains `${var}` in a description.
   if (user.kind === 'CustomResourceDefinition' && user.name.endsWith('.fluxcd.io')) return undefined;
-  const related = [relatedAt(originAt(applier.object.value, 'spec', 'postBuild'), `The Kustomization ${applier.name}`)];
+  const related = [
+    relatedAt(originAt(applier.object.value, 'spec', 'postBuild'), `The Kustomization ${nameWithCluster(applier)}`),
+  ];
   if (variables.isOff) {
     const message = `The Kustomization that applies this substitutes nothing, so \${${key}} arrives as it is written. Give it a postBuild.substituteFrom.`;
     return { span, message, related };

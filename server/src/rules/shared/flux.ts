@@ -41,6 +41,11 @@ export function relatedAt({ file, start, end }: Origin, message: string): Relate
   return { path: file, span: { start, end }, message };
 }
 
+/** Each cluster may have its own Kustomization of one name, in a file of one name. */
+export function nameWithCluster({ name, cluster }: Applier): string {
+  return cluster ? `${name} in ${cluster.name}` : name;
+}
+
 export function relatedFiles(placements: readonly Placement[], message: string): Related[] {
   const origins = new Map(
     placements.map(({ file, object }) => {
