@@ -32,7 +32,7 @@ describe('a copy of a SOPS file', () => {
     };
     const repo = testWorkspace(files, { answers: ['b.yaml', 'db', 'replica'] });
     await repo.apply(askForCopy(repo.workspace, { path: repo.path('a.yaml'), spans: [] }));
-    expect(repo.host.asked.join()).toContain('has db already');
+    expect(repo.host.asked.at(-1).message).toContain('has db already');
     expect(repo.read('b.yaml')).toContain('name: replica');
   });
 

@@ -35,13 +35,10 @@ export function displayPath(path: string): string {
   return relative(workingDirectory(), path) || '.';
 }
 
-/** `folders` are the context where there is no git repository. */
-export function openWorkspace(
-  { key = [], allow }: KeyFlags,
-  folders: readonly string[] = [workingDirectory()],
-): Workspace {
+/** Where there is no git repository, the working directory is the context. */
+export function openWorkspace({ key = [], allow }: KeyFlags): Workspace {
   const keys = { files: key, filesOrigin: KEY_FLAG, baseFolder: workingDirectory(), allow, oneCommand: true };
-  return new Workspace(host, { folders, keys });
+  return new Workspace(host, { folders: [workingDirectory()], keys });
 }
 
 /** For commands that also succeed without a key: a mistyped --key must not pass for a run with one. */

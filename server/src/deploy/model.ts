@@ -237,8 +237,6 @@ export interface Placement extends FinalIdentity {
   /** Undefined when the file is used whole. */
   readonly document: number | undefined;
   readonly role: Role;
-  /** What brings the file in. */
-  readonly origin: Origin;
   readonly encrypted: boolean;
   readonly decryption: Decryption;
   readonly applier: Applier;

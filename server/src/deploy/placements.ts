@@ -34,7 +34,6 @@ export function* placementsIn(applier: Applier, isEncrypted: (file: string) => b
       file: use.file,
       document,
       role: use.role,
-      origin: input?.origin ?? use.origin,
       encrypted,
       decryption: decryptionOf(applier, use, part),
       applier,

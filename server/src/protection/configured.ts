@@ -22,7 +22,6 @@ export function currentConfigs(workspace: Workspace, path: string): Configs {
 }
 
 export interface NamedPublicKey {
-  readonly file: string;
   /** As messages show it. */
   readonly name: string;
   readonly text: string;
@@ -45,7 +44,7 @@ export function namedPublicKey(workspace: Workspace, section: KeySection, path: 
   if (workspace.host.stat(file)) requireSaved(workspace, file);
   const name = relative(files.root, file);
   const text = files.document(file)?.text;
-  if (text !== undefined) return { file, name, text };
+  if (text !== undefined) return { name, text };
   const message = `${PROJECT_CONFIG_NAME} names ${name}, which is not in this repository.`;
   throw new UserError('no-such-file', message, 'Add the file, or correct the path.');
 }

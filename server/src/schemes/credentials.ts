@@ -123,7 +123,7 @@ export function passwordsInUrls(text: string): string[] {
   );
 }
 
-export function evidenceOfPassword(value: string): Evidence | undefined {
+function evidenceOfPassword(value: string): Evidence | undefined {
   if (isStandIn(value) || /\s/.test(value) || CIPHERTEXT.test(value) || isRandomBase64(value, SHORTEST_CIPHERTEXT))
     return undefined;
   if (looksMadeUp(value)) return 'sure';
@@ -131,14 +131,14 @@ export function evidenceOfPassword(value: string): Evidence | undefined {
 }
 
 /** Text that holds a credential's place: an example, a variable, a path. */
-export function isStandIn(value: string): boolean {
+function isStandIn(value: string): boolean {
   if (NO_VALUE.test(value) || isSubstituted(value) || POINTS_ELSEWHERE.test(value)) return true;
   // Random letters spell a short word now and then.
   return STAND_IN.test(value) && !(isRandomBase64(value, 24) && !/example|xxxx/i.test(value));
 }
 
 /** Made up to be hard to guess: three kinds of character, or a long run of letters and digits. */
-export function looksMadeUp(value: string): boolean {
+function looksMadeUp(value: string): boolean {
   const kinds = [/[a-z]/, /[A-Z]/, /\d/, /[^\w./:-]/].filter((kind) => kind.test(value)).length;
   const isMixed = (run: string): boolean => run.length >= 12 && /\d[a-z]+\d/i.test(run);
   const isUuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value);

@@ -45,7 +45,7 @@ Only unmistakable keys count: a whole PEM or SSH key with no passphrase, a whole
 };
 
 function isPrivateKey({ value }: ScalarNode): boolean {
-  if (value.length < 60) return false;
+  if (value.length < 60 || value.startsWith('ENC[')) return false;
   const decoded = BASE64.test(value) ? (decodeBase64(value)?.toString() ?? '') : '';
   return holdsPrivateKey(value) || holdsPrivateKey(decoded) || privateKeysIn(decoded).length > 0;
 }

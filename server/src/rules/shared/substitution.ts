@@ -23,9 +23,6 @@ export interface Substituted {
   readonly object: BuiltObject;
   readonly path: Path;
   readonly span: Origin;
-  /** Before substitution. It is a secret when `isEncrypted`. */
-  readonly text: string;
-  readonly isEncrypted: boolean;
   readonly filled: Filled;
   /** The defined variables that it asks for, by name. */
   readonly used: ReadonlyMap<string, Variable>;
@@ -68,7 +65,7 @@ function* findSubstituted(context: RuleContext): Generator<Substituted> {
         const variable = variables.values.get(name);
         if (variable) used.set(name, variable);
       }
-      yield { applier, object, path, span, text, isEncrypted: text !== value, filled, used };
+      yield { applier, object, path, span, filled, used };
     }
   }
 }
