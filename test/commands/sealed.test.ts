@@ -169,6 +169,14 @@ stringData:
     lines
 `;
 
+  test.each(['Kept.', 'user: clerk@example.org', 'An example (not for production).'])(
+    'it refuses to leave a password in a comment, below "%s"',
+    async (above) => {
+      const repo = sealedWorkspace({ 'db.yaml': `# ${above}\n# password: Xk29fq0LmzP4\n${plain}` }, { keys });
+      await expect(repo.encrypt('db.yaml')).rejects.toThrow('The comment on line 2 holds password');
+    },
+  );
+
   test('it keeps the comments and the other documents, and drops what holds plaintext', async () => {
     const rest = '---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: db}\n';
     const repo = sealedWorkspace({ 'db.yaml': plain + rest }, { keys });

@@ -13,12 +13,8 @@ export interface Commented {
 const LONGEST = 1000;
 const ENTRY = /^[\s#;-]*(?:export )?["']?([\w.-]+)["']?\s*[:=]\s*["']?([^\s"']+)["']?\s*(?:#.*)?$/;
 
-export function commentedCredentials({ comments, text }: Document): Commented[] {
-  return comments.flatMap((comment, at): Commented | [] => {
-    // Generated configuration, such as that of Talos, explains each field with a value that looks real.
-    const before = comments[at - 1];
-    if (before && /\bexample\b/i.test(before.text) && text.slice(before.span.end, comment.span.start).trim() === '')
-      return [];
+export function commentedCredentials({ comments }: Document): Commented[] {
+  return comments.flatMap((comment): Commented | [] => {
     if (comment.text.length > LONGEST || !/[:=]/.test(comment.text) || comment.text.includes('ENC[')) return [];
     const [, name = '', value = ''] = ENTRY.exec(comment.text) ?? [];
     const bytes = decodeBase64(value);

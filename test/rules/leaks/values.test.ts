@@ -135,6 +135,11 @@ describe('secret-in-comment', () => {
     expect(await findingsIn({ 'a.yaml': text })).toEqual(['a.yaml:1 error secret-in-comment']);
   });
 
+  it.each(['user: clerk@example.org', 'For example, the old login:'])('finds one below "%s"', async (above) => {
+    const text = `# ${above}\n# password: ${PASSWORD}\n${sealed}`;
+    expect(await findingsIn({ 'a.yaml': text })).toEqual(['a.yaml:2 error secret-in-comment']);
+  });
+
   it('passes remarks and examples', async () => {
     const remarks = '# password: rotated every year\n# token: <from the portal>\n# see: https://example.org/a\n';
     expect(await findingsIn({ 'a.yaml': remarks + sealed, 'b.yaml': `# password: tulip\n${release('')}` })).toEqual([]);

@@ -1,3 +1,4 @@
+import { lineStart } from '../../document';
 import { objectsIn } from '../../kubernetes';
 import { commentedCredentials } from '../../schemes/commented-out';
 import { editFix, type Rule } from '../rule';
@@ -6,6 +7,8 @@ import { CHANGE_IT } from './judgement';
 
 const HOLDS_SECRETS = /^(Secret|SealedSecret|SopsSecret|Paas|PaasNS)$/;
 const COMMENTED_OUT_SECRET = /^[ \t]*#[# \t]*kind: *Secret\s*$/m;
+// Talos explains a field with a value that looks real, under "… example (do not use in production!)".
+const ANNOUNCES_EXAMPLE = /\bexample \([^()]{0,40}\bproduction\b/;
 
 export const rule: Rule = {
   id: 'secret-in-comment',
@@ -21,6 +24,7 @@ In a Secret, a SealedSecret, a Paas or an encrypted file, any literal under a pa
     if (!isAmongSecrets && objects.length === 0 && !COMMENTED_OUT_SECRET.test(document.text)) return;
     for (const { comment, name, evidence } of commentedCredentials(document)) {
       if (evidence !== 'sure' && !isAmongSecrets) continue;
+      if (ANNOUNCES_EXAMPLE.test(lineBefore(document.text, comment.span.start))) continue;
       yield {
         span: comment.span,
         severity: evidence === 'sure' ? 'error' : 'warning',
@@ -30,3 +34,8 @@ In a Secret, a SealedSecret, a Paas or an encrypted file, any literal under a pa
     }
   },
 };
+
+function lineBefore(text: string, offset: number): string {
+  const start = lineStart(text, offset);
+  return start === 0 ? '' : text.slice(lineStart(text, start - 1), start);
+}
