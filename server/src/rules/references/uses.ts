@@ -19,7 +19,8 @@ import {
 } from '../rule';
 import { graphFor, merged, relatedAt } from '../shared/flux';
 
-// One patch can put a name into every namespace, and mending it mends them all.
+// One patch can put a name into every namespace, and mending it mends them all. Each level counts by itself, so
+// that warnings never crowd out an error.
 const MOST_IN_ONE_PLACE = 3;
 
 /** Undefined when the index has nothing to say about this text. */
@@ -50,12 +51,11 @@ export function judgeUses(
   const index = indexFor(context);
   const { path } = context.document;
   const own = (index?.usesIn(path) ?? []).filter((use) => placeOf(use)?.file === path);
-  const verdicts = own.map((use) => index && judge(use, index));
-  if (!verdicts.some(Boolean)) return [];
-  const resultOf = new Map(own.map((use, at) => [use, verdicts[at]]));
+  const verdicts = new Map(own.map((use) => [use, index && judge(use, index)]));
+  if (![...verdicts.values()].some(Boolean)) return [];
   const results = [...groupBy(own, (use) => placeOf(use)?.start).values()].flatMap((uses) => {
     const judged = uses.flatMap((use) => {
-      const result = resultOf.get(use);
+      const result = verdicts.get(use);
       return result ? { use, result } : [];
     });
     const failing = clustersOf(judged.filter(({ result }) => 'span' in result).map(({ use }) => use));
@@ -66,7 +66,10 @@ export function judgeUses(
       return { about: [use.name, use.key, isPartial && failing], ...result, message };
     });
   });
-  const byPlace = groupBy(merged(results.filter((one) => 'span' in one)), ({ span }) => span.start);
+  const byPlace = groupBy(
+    merged(results.filter((one) => 'span' in one)),
+    ({ span, severity }) => `${span.start} ${severity}`,
+  );
   const reports = [...byPlace.values()].flatMap((all) => all.slice(0, MOST_IN_ONE_PLACE));
   return [...reports, ...results.filter((one) => 'notChecked' in one)];
 }

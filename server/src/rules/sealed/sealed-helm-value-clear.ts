@@ -15,8 +15,8 @@ export const rule: Rule = {
 A place counts as sealed when the last commit has a ciphertext there, or when it lies in a map named \`encryptedData\` that holds another. So run the check before you commit, as the git hook does. The quick fix seals the value. If it was ever pushed, replace it.`,
   *check(context) {
     const { committed } = context;
-    for (const leaf of unsealedValuesIn(context))
-      yield report(leaf, committed ? rawValuesIn(committed).map(({ scalar }) => scalar.value) : []);
+    const earlier = committed ? rawValuesIn(committed).map(({ scalar }) => scalar.value) : [];
+    for (const leaf of unsealedValuesIn(context)) yield report(leaf, earlier);
   },
 };
 
