@@ -41,6 +41,33 @@ function expectListedAsGit(clone, home) {
   expect(names.sort()).toEqual(gits.stdout.split('\0').filter(Boolean).sort());
 }
 
+describe('a filter that encrypts on the way into git', () => {
+  const NAMES = ['a.yaml', 'vault/a.yaml', 'vault/b.yml', 'vault/deep/a.yaml', 'apps/vault/a.yaml', 'my vault/a.yaml'];
+
+  it.each([
+    ['vault filter=git-crypt'],
+    ['vault/ filter=git-crypt'],
+    ['vault/* filter=git-crypt'],
+    ['vault/** filter=git-crypt diff=git-crypt'],
+    ['a.yaml/** filter=git-crypt'],
+    ['**/vault/*.yaml\tdiff=crypt filter=crypt'],
+    ['/a.yaml filter=sops'],
+    ['  *.y[a]ml filter=strongbox\r\n*.yml filter=lfs\r'],
+    ['*.{yaml,yml} filter=git-crypt'],
+    ['"my vault/*" filter=git-crypt'],
+    ['* filter=git-crypt\nvault/** !filter !diff\n*.yml filter=git-crypt'],
+    ['* filter=git-crypt\n*.yml -filter\n/a.yaml filter=lfs\nvault/* -diff'],
+    ['# * filter=git-crypt\n!*.yml filter=git-crypt\n*.yaml filter=git-crypt -filter'],
+    ['*.yaml filter=git-crypt', '/a.yaml !filter\nb.yml filter=git-crypt'],
+  ])('excuses just the files that git gives it under %j', async (own, nested = '') => {
+    const files = Object.fromEntries(NAMES.map((name, at) => [name, PLAIN.replace('name: db', `name: db${at}`)]));
+    const clone = newClone({ ...files, '.gitattributes': `${own}\n`, 'vault/.gitattributes': nested });
+    const filterOf = (name) => clone.git(['check-attr', '-z', 'filter', '--', name]).stdout.split('\0')[2];
+    const exposed = NAMES.filter((name) => !/crypt|sops|strongbox/.test(filterOf(name)));
+    expect((await findings(clone)).sort()).toEqual(exposed.map((name) => `${name} secret-plaintext`).sort());
+  });
+});
+
 describe('a file that was encrypted in HEAD', () => {
   it('is found under any name and among many changed files, but not once its secrets are gone', async () => {
     const many = (text) =>
