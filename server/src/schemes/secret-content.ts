@@ -7,9 +7,13 @@ const PLACEHOLDERS = [
   ['{{', '}}'],
   ['<path:', '>'],
 ] as const;
-// Argo CD writes `$oidc.clientSecret` and `$a-secret:key`; Tekton and shells write `$(…)`.
+// Tekton and shells write `$(params.token)` and `$(cat token)`.
 const REFERENCE =
-  /^(\$\w+|\$[a-z][\w-]*[.:][\w.:-]+|\$\(.+\)|<[\w-]+>([ ,:/]+<[\w-]+>){0,20}|ref\+\w+:\/\/\S+|op:\/\/.+|vault:[^\s#]+#\S+)$/;
+  /^(\$[A-Z\d_]+|\$\([\w-]+([.\s].*)?\)|<[\w-]+>([ ,:/]+<[\w-]+>){0,20}|ref\+\w+:\/\/\S+|op:\/\/.+|vault:[^\s#]+#\S+)$/;
+// `$password`, or Argo CD's `$oidc.clientSecret` and `$a-secret:key`.
+const DOLLAR_NAME = /^\$(\w+|[a-z][\w-]*[.:][\w.:-]+)$/;
+// A name has a digit or two, as in `oauth2` and `k8s`. A password that starts with a dollar has more.
+const MANY_DIGITS = /\d[a-z]*\d[a-z]*\d/i;
 const CREDENTIAL_WORDS =
   /^(.*pass(word|wd|phrase)?|pwd?|.*secret|.*token|.*key|credentials?|creds|auth|pin|salt|dsn|webhook|dockerconfigjson)$/;
 const SETTING_WORDS =
@@ -33,7 +37,8 @@ export function isCredentialName(name: string): boolean {
 export function isSubstituted(text: string): boolean {
   const isOpenedAndClosed = ([open, close]: readonly [string, string]): boolean =>
     text.includes(open) && text.includes(close, text.indexOf(open) + open.length);
-  if (REFERENCE.test(text.trim())) return true;
+  const value = text.trim();
+  if (REFERENCE.test(value) || (DOLLAR_NAME.test(value) && !MANY_DIGITS.test(value))) return true;
   return text.length < 65_536 && (/\$\(\w+\)/.test(text) || PLACEHOLDERS.some(isOpenedAndClosed));
 }
 

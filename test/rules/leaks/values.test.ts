@@ -232,6 +232,19 @@ describe('password-inline', () => {
   });
 });
 
+describe('a value that starts with a dollar', () => {
+  const found = (value) => findingsIn({ 'a.yaml': plain(JSON.stringify(value)) });
+
+  it.each(['$DB_PASSWORD_2024', '$password', '$oidc.auth0.clientSecret', '$k8s-oauth2:key', '$(params.a)', '$(cat a)'])(
+    'is a reference: %s',
+    async (value) => expect(await found(value)).toEqual([]),
+  );
+
+  it.each(['$ummer.Garden2024', '$ecr3tPa55', '$(x9#Lq!7z)'])('is a password: %s', async (value) =>
+    expect(await found(value)).toEqual(['a.yaml:6 error secret-plaintext']),
+  );
+});
+
 describe('secret-also-in-clear', async () => {
   const values = `stringData:\n  user: shopkeeper1\n  host: db-7.example.org\n  password: ${PASSWORD}\n  url: redis://:Sorrel-9921-fen@cache\n`;
   const files = { '.sops.yaml': sopsConfig(), 'z.sops.yaml': await encrypted(secret(values)) };
