@@ -132,4 +132,19 @@ describe('in a working cluster', () => {
     const { findings } = await testWorkspace(files).check('apps/kustomization.yaml');
     expect(findings.filter(({ rule }) => rule === 'secret-not-found')).toHaveLength(3);
   });
+
+  test('an error counts apart from the warnings on its line', async () => {
+    const overlays = ['a', 'b', 'c', 'd'].map((namespace) => [
+      `${namespace}/kustomization.yaml`,
+      { namespace, resources: ['../apps'] },
+    ]);
+    const files = shop({
+      ...Object.fromEntries(overlays),
+      'apps/kustomization.yaml': { resources: ['orders.yaml', 'web.yaml'] },
+      'apps/orders.yaml': await sopsSecret('orders', { password: 'tulip' }),
+      'apps/web.yaml': pod({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'orders', key: 'token' } } }] }),
+    });
+    const { findings } = await testWorkspace(files).check('apps/web.yaml');
+    expect(findings.map(({ severity }) => severity).sort()).toEqual(['error', 'warning', 'warning', 'warning']);
+  });
 });
