@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { affectedBy } from '../../server/src/analysis/freshness';
+import { affectedBy } from '../../server/src/commands/affected';
 import { paasNames } from '../../server/src/analysis/paas/catalog';
 import { secretIndexOf } from '../../server/src/analysis/references';
 import { filesToCheck } from '../../server/src/commands';

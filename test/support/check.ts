@@ -4,6 +4,7 @@ import { NO_KEYS } from '../../server/src/keys';
 import { RULES } from '../../server/src/rules';
 import { filesToCheck } from '../../server/src/commands';
 import { ACTIONS } from '../../server/src/ide';
+import { expectToStayFresh } from './problems-panel';
 import { testWorkspace } from './workspace';
 
 // `#   ^^^ rule-id`, under the range that it is about, with a severity where that is not the rule's own.
@@ -38,8 +39,9 @@ function readMarks(name, text) {
 }
 
 /**
- * Checks a repository of marked files, and expects exactly the marked findings. Then it applies each fix by itself,
- * and expects one finding of that rule fewer. `answers` are for the prompts of those fixes; `keys: false` uses none.
+ * Checks a repository of marked files, and expects exactly the marked findings, and that they follow each change of
+ * another file. Then it applies each fix by itself, and expects one finding of that rule fewer.
+ * `answers` are for the prompts of those fixes; `keys: false` uses none.
  * Returns the findings, each with `fixed`: for each fix's title, the test workspace afterwards.
  */
 export async function check(
@@ -68,6 +70,7 @@ export async function check(
     return `${path.replace('/repo/', '')}:${line + 1}:${character}-${character + length} ${severity} ${rule}`;
   });
   expect(actual.sort()).toEqual(parsed.flatMap(([, { expected }]) => expected).sort());
+  if (findings.length > 0 && parsed.length > 1) await expectToStayFresh(files, options);
 
   for (const finding of applyFixes ? findings : []) {
     finding.fixed = {};

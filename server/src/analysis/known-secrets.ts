@@ -1,5 +1,5 @@
 // The passwords that have been decrypted in a repository, to find them where they also stand in clear.
-import { groupBy, remember } from '../collections';
+import { remember } from '../collections';
 import { type Document, type Path, type Span } from '../document';
 import type { Repository } from '../repository';
 import { credentialIn, credentialsInText, type Evidence, nameOfValue, passwordsInUrls } from '../schemes/credentials';
@@ -22,7 +22,7 @@ export interface KnownSecret {
 
 export class KnownSecrets {
   private readonly byFile = new Map<string, readonly KnownSecret[]>();
-  private byStart: Map<string, KnownSecret[]> | undefined;
+  private readonly byStart = new Map<string, Set<KnownSecret>>();
   private hasNews = false;
 
   /** Replaces what was known of the file, so that its passwords go when no key opens it any more. */
@@ -35,7 +35,7 @@ export class KnownSecrets {
     this.replace(file, []);
   }
 
-  /** Whether a password came or went since this was last asked. Any file's findings may then differ. */
+  /** Whether a password came since this was last asked. Any file may hold it. */
   takeNews(): boolean {
     const { hasNews } = this;
     this.hasNews = false;
@@ -45,23 +45,33 @@ export class KnownSecrets {
   /** Each place where one stands as a word of its own. */
   *foundIn(text: string): Iterable<{ span: Span; secret: KnownSecret }> {
     if (this.byFile.size === 0) return;
-    this.byStart ??= groupBy([...this.byFile.values()].flat(), (secret) => secret.text.slice(0, SHORTEST));
     for (const { index: start, 1: first = '' } of text.matchAll(WORD_START)) {
-      const secret = this.byStart
-        .get(first)
-        ?.find((one) => text.startsWith(one.text, start) && !/[A-Za-z0-9]/.test(text.charAt(start + one.text.length)));
+      const candidates = this.byStart.get(first);
+      if (!candidates) continue;
+      const standsHere = (one: KnownSecret): boolean =>
+        text.startsWith(one.text, start) && !/[A-Za-z0-9]/.test(text.charAt(start + one.text.length));
+      // Of several files with one password, the same is named whichever was opened first.
+      const [secret] = [...candidates].filter(standsHere).sort((a, b) => a.file.localeCompare(b.file, 'en'));
       if (secret) yield { span: { start, end: start + secret.text.length }, secret };
     }
   }
 
   private replace(file: string, secrets: readonly KnownSecret[]): void {
     const before = this.byFile.get(file) ?? [];
-    if (before.length + secrets.length === 0) return;
-    this.hasNews ||= before.length !== secrets.length || before.some(({ text }, at) => text !== secrets[at]?.text);
+    const texts = new Set(before.map(({ text }) => text));
+    this.hasNews ||= secrets.some(({ text }) => !texts.has(text));
+    for (const secret of before) {
+      const same = this.byStart.get(startOf(secret));
+      if (same?.delete(secret) && same.size === 0) this.byStart.delete(startOf(secret));
+    }
+    for (const secret of secrets) remember(this.byStart, startOf(secret), () => new Set<KnownSecret>()).add(secret);
     if (secrets.length > 0) this.byFile.set(file, secrets);
     else this.byFile.delete(file);
-    if (this.hasNews || !this.byStart) this.byStart = undefined;
   }
+}
+
+function startOf({ text }: KnownSecret): string {
+  return text.slice(0, SHORTEST);
 }
 
 const known = new WeakMap<Repository, KnownSecrets>();

@@ -17,6 +17,7 @@ import { buildGraph, gitRemotes } from './build-graph';
 import { FileTree } from './file-tree';
 import { Builds } from './flux/reuse';
 import type { Graph } from './graph';
+import { concernsSecrets } from './secret-builds';
 import { SummaryCache } from './summary';
 
 interface Snapshot {
@@ -51,7 +52,7 @@ export const GRAPH: Query<Snapshot> = function* (repository, { before, changed, 
   // A new kustomization file, for one, cuts off files that nothing ties to it in either graph.
   const routes = before ? difference(yield* routesOf(before.graph), yield* routesOf(graph)) : [];
   const touched = [...new Set([...differing, ...routes.map((route) => route.slice(0, route.indexOf('\0')))])];
-  // With no earlier graph, files were checked without one for as long as there was no secret.
+  // With no earlier graph, files were checked without one for as long as there was no secret and no RBAC.
   for (const one of before ? [before.graph, graph] : [graph]) {
     affect(dependantsOf(one, touched));
     yield;
@@ -64,9 +65,10 @@ function isPlainInput(listing: ReadonlySet<string>, path: string): boolean {
   return listing.has(path) && !isKustomizationFile(path) && !basename(path).startsWith('.');
 }
 
-/** Many repositories have kustomizations, but no secret and no Flux. */
+/** Many repositories have kustomizations, but no secret and no Flux. With the first, every file is judged anew. */
 export const SECRET_FILES = factsOfFiles(
   ({ files }, path) => (mayHoldSecrets(path) && bearsOnSecrets(files.text(path) ?? '')) || undefined,
+  (repository, differing, all) => (differing.length === all.size ? repository.candidates(repository.root) : []),
 );
 
 /**
@@ -114,10 +116,13 @@ function dependantsOf(graph: Graph, files: readonly string[]): string[] {
 }
 
 /** Each file, with each way in which a build takes it or starts from it. */
-function* routesOf({ appliers }: Graph): Steps<Set<string>> {
+function* routesOf(graph: Graph): Steps<Set<string>> {
   const routes = new Set<string>();
-  for (const { cluster, namespace, name, origin, uses } of appliers) {
-    for (const { file, role } of [{ file: origin.file, role: 'start' }, ...uses]) {
+  for (const applier of graph.appliers) {
+    const { cluster, namespace, name, origin, uses } = applier;
+    // All the files of a build are judged anew once it has to do with secrets.
+    const start = { file: origin.file, role: concernsSecrets(graph, applier) ? 'start of ours' : 'start' };
+    for (const { file, role } of [start, ...uses]) {
       routes.add([file, role, cluster?.name, namespace, name].join('\0'));
       yield;
     }

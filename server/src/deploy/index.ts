@@ -21,5 +21,6 @@ export {
   objectsWrittenIn,
   optsOut,
 } from './object';
+export { concernsSecrets } from './secret-builds';
 export { sourceNameOf } from './sources/sources';
 export { parseInline } from './summary';

@@ -2,6 +2,7 @@
 import { type Document, type Entry, isNull, mergedEntriesOf, parse, type Span, textAt } from '../document';
 import type { Files } from '../repository/files';
 import { mayRefer } from '../repository/relevance';
+import { mentionsSops } from '../schemes/sops';
 import type { SopsMarker } from './model';
 import { siftValues } from './sift';
 import { IDENTITY_FIELDS, type Origin, type Scalar, toValue, type Value } from '../kubernetes';
@@ -12,7 +13,7 @@ export type Depth =
   | 'whole'
   /** Keeps the text, and does not parse it. */
   | 'text'
-  /** Tells only whether and how it is encrypted. */
+  /** Tells whether and how it is encrypted, and keeps the text only if it is. */
   | 'marker'
   /** Keeps the text only of a file that can matter, and does not parse it. */
   | 'glance';
@@ -86,7 +87,7 @@ function summarize(files: Files, path: string, depth: Depth, known: Summary | un
   const document = files.document(path, (text) => {
     if (known?.text && known.text === text) unparsed = known;
     else if (depth === 'text') unparsed = { ...UNPARSED, text, ...detectSops(text) };
-    else if (depth === 'marker') unparsed = { ...UNPARSED, ...detectSops(text) };
+    else if (depth === 'marker') unparsed = { ...UNPARSED, text: mentionsSops(text) ? text : '', ...detectSops(text) };
     else if (depth === 'glance') unparsed = holdsOnlyWorkloads(text) ? WORKLOADS : { ...UNPARSED, text };
     return !unparsed;
   });

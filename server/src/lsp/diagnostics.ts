@@ -1,13 +1,15 @@
 // Decides what to check and when, and pushes the findings.
+import { isDeepStrictEqual } from 'node:util';
 import { type Diagnostic, DiagnosticSeverity, type WorkDoneProgressServerReporter } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { affectedBy, prepareFor } from '../analysis/freshness';
+import { prepareFor } from '../analysis/freshness';
 import { knownSecretsOf } from '../analysis/known-secrets';
 import { isInside } from '../paths';
 import type { Repository } from '../repository';
 import { breathe, inSlices, SLICE_MS } from '../repository/steps';
 import type { Finding } from '../rules';
 import { type Checked, checkFile, filesToCheck } from '../commands';
+import { affectedBy } from '../commands/affected';
 import { type Session, toRange } from './session';
 
 // Long enough to join the edits of a held key or of several cursors. A check costs too little to wait for more.
@@ -27,9 +29,12 @@ export class Diagnostics {
   private readonly edited = new Set<string>();
   private readonly urgent = new Set<string>();
   private readonly background = new Set<string>();
+  /** A finding can rest on any file, so those that are shown are checked again after each change, last of all. */
+  private readonly unconfirmed = new Set<string>();
+  private readonly queues = [this.edited, this.urgent, this.background, this.unconfirmed];
   private rescan = false;
-  /** How many findings each file shows now; only those with some. */
-  private readonly published = new Map<string, number>();
+  /** What each file shows now; only those with findings. */
+  private readonly published = new Map<string, readonly Diagnostic[]>();
   private typing: NodeJS.Timeout | undefined;
   private readonly typedIn = new Set<string>();
   private working: Promise<void> | undefined;
@@ -62,7 +67,7 @@ export class Diagnostics {
 
   closed(path: string): void {
     if (this.inFolders(path)) this.changed(path);
-    else this.publish(path, undefined);
+    else this.drop(path);
   }
 
   everythingChanged(): void {
@@ -86,13 +91,13 @@ export class Diagnostics {
     await this.working;
     await this.queueEverything();
     await this.drain(true);
-    return [...this.published.values()].reduce((sum, count) => sum + count, 0);
+    return [...this.published.values()].reduce((sum, { length }) => sum + length, 0);
   }
 
   private start(): void {
     this.working ??= this.drain(false).finally(() => {
       this.working = undefined;
-      if (this.rescan || this.edited.size + this.urgent.size + this.background.size > 0) this.start();
+      if (this.rescan || this.queues.some(({ size }) => size > 0)) this.start();
     });
   }
 
@@ -145,10 +150,10 @@ export class Diagnostics {
     } else if (this.rescan) {
       await this.queueEverything();
     } else {
-      const path = take(this.background);
+      const path = take(this.background) ?? take(this.unconfirmed);
       if (path === undefined) return this.queueForNewPasswords();
       if (this.session.open.has(path) || this.isScanned(path)) await this.check(path);
-      else this.publish(path, undefined);
+      else this.drop(path);
     }
     return true;
   }
@@ -166,10 +171,9 @@ export class Diagnostics {
   private async queueAffected(path: string, repository: Repository): Promise<void> {
     await prepareFor(repository, path);
     await inSlices(repository.store.catchUp());
-    for (const file of affectedBy(repository, path)) {
-      if (this.session.open.has(file)) this.urgent.add(file);
-      else if (this.published.has(file) || this.isScanned(file)) this.background.add(file);
-    }
+    const affected = new Set(affectedBy(repository, path));
+    for (const file of affected) (this.session.open.has(file) ? this.urgent : this.background).add(file);
+    for (const file of this.published.keys()) if (!affected.has(file)) this.unconfirmed.add(file);
   }
 
   /** Whether `check` on the open folders would look at it. */
@@ -187,7 +191,7 @@ export class Diagnostics {
     for (const folder of folders) await inSlices(workspace.repositoryAt(folder).store.list());
     for (const path of [...this.published.keys(), ...folders.flatMap((folder) => filesToCheck(workspace, folder))]) {
       if (this.inFolders(path)) this.background.add(path);
-      else if (!open.has(path)) this.publish(path, undefined);
+      else if (!open.has(path)) this.drop(path);
     }
   }
 
@@ -195,21 +199,27 @@ export class Diagnostics {
     const stale = this.rescan ? [...this.published.keys()] : [...this.edited];
     for (const path of stale) if (this.published.has(path)) this.publish(path, undefined);
     this.rescan = false;
-    for (const queue of [this.edited, this.urgent, this.background]) queue.clear();
+    for (const queue of this.queues) queue.clear();
   }
 
   private inFolders(path: string): boolean {
     return this.session.workspace.folders.some((folder) => isInside(folder, path));
   }
 
+  /** For a file that is gone, or is no longer ours to check. */
+  private drop(path: string): void {
+    knownSecretsOf(this.session.workspace.repositoryOf(path)).forget(path);
+    this.publish(path, undefined);
+  }
+
   private publish(path: string, checked: Checked | undefined): void {
     const { session } = this;
-    const findings = checked?.findings.slice(0, MAX_PER_FILE) ?? [];
     const open = session.open.get(path);
-    if (findings.length === 0 && !this.published.delete(path) && !open) return;
-    if (findings.length > 0) this.published.set(path, findings.length);
     const text = open ?? TextDocument.create('', '', 0, checked?.document.text ?? '');
-    const diagnostics = findings.map((finding) => toDiagnostic(session, text, finding));
+    const diagnostics = (checked?.findings ?? []).slice(0, MAX_PER_FILE).map((one) => toDiagnostic(session, text, one));
+    if (!open && isDeepStrictEqual(diagnostics, this.published.get(path) ?? [])) return;
+    if (diagnostics.length > 0) this.published.set(path, diagnostics);
+    else this.published.delete(path);
     void session.connection.sendDiagnostics({ uri: session.uriOf(path), version: open?.version, diagnostics });
   }
 }

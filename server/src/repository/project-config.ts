@@ -111,6 +111,8 @@ export interface ProjectConfig {
   settingFor(section: KeySection, field: string, path: string): string | undefined;
   /** The certificate or public key that is named for a path, and the entry that names it. */
   publicKeyFor(section: KeySection, path: string): { readonly file: string; readonly entry: ConfigItem } | undefined;
+  /** All that are named, for any path. */
+  publicKeyFiles(): string[];
 }
 
 export function projectConfig(documents: readonly Document[]): ProjectConfig {
@@ -121,6 +123,7 @@ export function projectConfig(documents: readonly Document[]): ProjectConfig {
   const names = new Map(named.map(({ key, value }) => [publicKeyId(textAt(value)), key.value]));
   const nearest = (...path: string[]): string | undefined =>
     documents.map(({ roots }) => textAt(roots[0], ...path)).find(Boolean);
+  const listed = (section: string): ConfigItem[] => documents.flatMap((document) => itemsIn(document, section));
   const entriesFor: ProjectConfig['entriesFor'] = (section, file) =>
     documents.flatMap((document) => itemsIn(document, section).find((item) => appliesTo(item, file)) ?? []);
   const entryWith = (section: KeySection, field: string, file: string): ConfigItem | undefined =>
@@ -142,9 +145,13 @@ export function projectConfig(documents: readonly Document[]): ProjectConfig {
     },
     labelOf: ({ type, id }) => names.get(publicKeyId(id)) ?? (type === 'age' ? shorten(id) : `${type} ${id}`),
     keyNamed: (name) => nearest('recipients', name),
-    listed: (section) => documents.flatMap((document) => itemsIn(document, section)),
+    listed,
     entriesFor,
     settingFor: (section, field, file) => textAt(entryWith(section, field, file)?.node, field),
+    publicKeyFiles: () =>
+      Object.entries(PUBLIC_KEY_FIELDS).flatMap(([section, field]) =>
+        listed(section).map(({ folder, node }) => resolve(folder, textAt(node, field) ?? '')),
+      ),
     publicKeyFor(section, file) {
       const field = PUBLIC_KEY_FIELDS[section];
       const entry = entryWith(section, field, file);

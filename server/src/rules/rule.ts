@@ -23,6 +23,8 @@ export interface Rule {
   readonly mayLeak?: (file: Glance) => boolean;
   /** Spares it the files that lack what it judges. Rules share these, and each is asked once for a file. */
   readonly only?: Subject;
+  /** The files in which a change to `path` can bring about a finding, where no build and no use of a Secret ties them. */
+  readonly reach?: (repository: Repository, path: string) => readonly string[];
   readonly summary: string;
   /** Markdown: why it matters, and what to do. */
   readonly doc: string;

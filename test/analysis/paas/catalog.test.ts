@@ -1,5 +1,6 @@
 import { expect, it, vi } from 'vitest';
-import { affectedBy, prepareFor } from '../../../server/src/analysis/freshness';
+import { prepareFor } from '../../../server/src/analysis/freshness';
+import { affectedBy } from '../../../server/src/commands/affected';
 import { paasesUnder } from '../../../server/src/analysis/paas/catalog';
 import { author, cipher, paas, paasNs, secrets } from '../../support/paas';
 

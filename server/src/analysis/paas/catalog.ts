@@ -12,10 +12,14 @@ export const PAASES = factsOfFiles(
     const document = isManifest && files.document(path, (text) => text.includes(PAAS_GROUP) && !isIgnored(path));
     return document ? paasObjectsIn(document) : undefined;
   },
-  (_, differing, catalog) =>
-    [...new Set(differing.flat().flatMap(namesIn))]
-      .flatMap((name) => byName(catalog).get(name) ?? [])
-      .map(({ document }) => document.path),
+  (_, differing, catalog) => {
+    const under = (name: string): PaasObject[] => byName(catalog).get(name) ?? [];
+    const isOrphan = (object: PaasObject): boolean =>
+      object.kind === 'PaasNS' && !namesIn(object).some((name) => under(name).some(({ kind }) => kind === 'Paas'));
+    // It may belong to any Paas that was renamed since the last commit.
+    if (differing.flat().some(isOrphan)) return catalog.keys();
+    return [...new Set(differing.flat().flatMap(namesIn))].flatMap(under).map(({ document }) => document.path);
+  },
 );
 
 const indexes = new WeakMap<Catalog, Map<string, PaasObject[]>>();

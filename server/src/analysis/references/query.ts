@@ -39,12 +39,7 @@ export const SECRET_INDEX: Query<Snapshot> = function* (repository, { before, ch
   const sites = sitesOf(repository, graph, [...loose.values()].flat());
   const makers = new Makers(yield* secretsIn(repository, sites));
   const index = new SecretIndex(makers, yield* usesIn(sites, makers, reader));
-  // With no earlier index, files were checked without one for as long as there was no secret.
   if (before) affect(affectedBetween(before.index, index));
-  else
-    affect(
-      index.uses.filter((use) => use.secrets.some(({ nameAt }) => changed.has(nameAt.file))).map(({ at }) => at.file),
-    );
   return { index, graph, loose, read: reader.paths };
 };
 

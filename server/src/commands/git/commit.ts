@@ -1,5 +1,4 @@
 // The next commit as a change to the last one, which tells the other files whose findings it may alter.
-import { affectedBy } from '../../analysis/freshness';
 import { type SecretIndex, secretIndexOf } from '../../analysis/references';
 import { isWorthFollowing } from '../../deploy';
 import { formatOfName } from '../../document';
@@ -7,6 +6,7 @@ import type { Host } from '../../host/host';
 import { isKustomizationFile, mayHoldSecrets } from '../../repository';
 import { UserError } from '../../user-error';
 import { Workspace } from '../../workspace/workspace';
+import { affectedBy } from '../affected';
 import { readRevision } from './revision';
 import type { Staged } from './staged';
 

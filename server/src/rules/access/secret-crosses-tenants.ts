@@ -3,8 +3,9 @@ import { textAt } from '../../document';
 import { type Scope, scopesOf } from '../../analysis/access';
 import { type Applier, graphOf, type Placement } from '../../deploy';
 import { fieldsAt, type Origin, originAt, settingAt } from '../../kubernetes';
+import type { Repository } from '../../repository';
 import { sopsFilesIn } from '../../schemes/sops';
-import type { Related, Rule, RuleContext } from '../rule';
+import type { Related, Rule } from '../rule';
 import { distinct, type Located, mentions, perScope } from '../shared/access';
 import { relatedAt } from '../shared/flux';
 
@@ -15,13 +16,14 @@ interface Found extends Located {
 
 const MAX_RELATED = 5;
 
-const crossings = perScope((scope, context) =>
-  scope.tenants.size > 1 ? [...sharedCiphertext(scope, context), ...sharedKeys(scope, context)] : [],
+const crossings = perScope((scope, repository) =>
+  scope.tenants.size > 1 ? [...sharedCiphertext(scope, repository), ...sharedKeys(scope, repository)] : [],
 );
 
 export const rule: Rule = {
   id: 'secret-crosses-tenants',
   severity: 'warning',
+  reach: crossings.reach,
   summary: "One ciphertext, or one decryption key, reaches two tenants' namespaces.",
   doc: `A secret that is applied to two tenants' namespaces, from one file or from a copy of it, is known to both. Give each tenant a value of its own. If the sharing is meant, as with a pull secret, turn the rule off for that line.
 
@@ -32,7 +34,7 @@ A key is shared when a tenant decrypts, with a Secret in its own namespace, a fi
   },
 };
 
-function* sharedCiphertext({ appliers, tenants }: Scope, { repository }: RuleContext): Iterable<Found> {
+function* sharedCiphertext({ appliers, tenants }: Scope, repository: Repository): Iterable<Found> {
   const { graph } = scopesOf(repository);
   const arrivals = appliers
     .flatMap((applier) => graph.placementsIn(applier))
@@ -77,11 +79,11 @@ function headOf({ object, file }: Placement): Origin {
   return kind?.file === file ? kind : { file, start: 0, end: 0 };
 }
 
-function* sharedKeys({ kustomizations, tenants }: Scope, context: RuleContext): Iterable<Found> {
+function* sharedKeys({ kustomizations, tenants }: Scope, repository: Repository): Iterable<Found> {
   const holders = kustomizations.flatMap((applier) => {
     const tenant = tenants.get(applier.namespace ?? '')?.name;
     const key = settingAt(applier.object?.value, 'spec', 'decryption', 'secretRef', 'name');
-    return tenant && key ? recipientSets(applier, context).map((ids) => ({ tenant, key, ids })) : [];
+    return tenant && key ? recipientSets(applier, repository).map((ids) => ({ tenant, key, ids })) : [];
   });
   const opens = groupBy(
     holders.flatMap((holder) => holder.ids.map((id) => ({ id, holder }))),
@@ -100,7 +102,7 @@ function* sharedKeys({ kustomizations, tenants }: Scope, context: RuleContext): 
 }
 
 /** Who can open, alone, each of the files that a Kustomization decrypts. */
-function recipientSets(applier: Applier, { repository }: RuleContext): string[][] {
+function recipientSets(applier: Applier, repository: Repository): string[][] {
   const placements = graphOf(repository).placementsIn(applier);
   const files = distinct(
     placements.filter((one) => one.encrypted && one.decryption === 'flux').map(({ file }) => file),

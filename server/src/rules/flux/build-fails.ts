@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { groupBy } from '../../collections';
-import { type Applier, type BuildProblem, type Graph, perGraph } from '../../deploy';
+import { concernsSecrets, type Applier, type BuildProblem, type Graph, perGraph } from '../../deploy';
 import { ancestors, basename, dirname, isInside, relative } from '../../paths';
 import { bearsOnSecrets, isKustomizationFile, type Repository } from '../../repository';
 import { isIgnored, ignoreScope } from '../../repository/walk';
@@ -8,7 +8,6 @@ import { editFix, type Fix, type Report, type Rule, type RuleContext } from '../
 import { isOurFile } from '../shared/broken-files';
 import { graphFor, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { slipsBetween } from '../../kubernetes/schemas/spelling';
-import { concernsSecrets } from '../shared/secret-builds';
 
 const SECRET_NAME = /secret|sealed|[./](sops|enc)\./i;
 

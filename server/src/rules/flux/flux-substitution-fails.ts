@@ -1,10 +1,9 @@
 import { groupBy } from '../../collections';
-import { isVariableName, perGraph } from '../../deploy';
+import { concernsSecrets, isVariableName, perGraph } from '../../deploy';
 import { formatPath, isLegacyBoolean, type Node, textAt, typeOf } from '../../document';
 import { isSecretKind } from '../../kubernetes';
 import type { Report, Rule } from '../rule';
 import { graphFor, merged } from '../shared/flux';
-import { concernsSecrets } from '../shared/secret-builds';
 import { causesOf, type Substituted, substitutedIn } from '../shared/substitution';
 
 type Fault = Pick<Report, 'message' | 'severity'>;

@@ -1,18 +1,24 @@
-import type { Graph, Placement } from '../../deploy';
+import { GRAPH, type Graph, type Placement } from '../../deploy';
 import { textAt } from '../../document';
 import { isSopsSecret, objectOf, type Origin, originAt } from '../../kubernetes';
 import { dirname, resolve } from '../../paths';
-import { sopsFilesIn } from '../../schemes/sops';
+import { factsOfFiles } from '../../repository';
+import { mentionsSops, sopsFilesIn } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
 import { graphFor, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { withSops } from '../shared/subjects';
 
 type Fault = Pick<Report, 'message' | 'severity'>;
 
+const ENCRYPTED_TEMPLATES = factsOfFiles(
+  ({ files }, path) => (path.includes('/templates/') && mentionsSops(files.text(path) ?? '')) || undefined,
+);
+
 export const rule: Rule = {
   id: 'sops-never-decrypted',
   severity: 'error',
   only: withSops,
+  reach: ({ store }) => (store.has(GRAPH) ? [...store.get(ENCRYPTED_TEMPLATES).keys()] : []),
   summary: 'A SOPS file reaches the cluster by a way on which it is not decrypted as it needs.',
   doc: `The cluster then refuses the object, or takes the ciphertext for the value.
 

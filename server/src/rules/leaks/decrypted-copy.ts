@@ -16,6 +16,7 @@ export const rule: Rule = {
   severity: 'error',
   readsBrokenFiles: true,
   mayLeak: ({ path, repository }) => EDITORS_COPY.test(basename(path)) || namesakesOf(repository, path).length > 0,
+  reach: namesakesOf,
   summary: 'A decrypted copy lies beside an encrypted file.',
   doc: `helm-secrets leaves \`NAME.dec\`, an editor plugin leaves \`.decrypted~NAME\`, and \`sops decrypt db.sops.yaml > db.yaml\` leaves a file that looks like any other. Delete the copy, or have git ignore it.
 

@@ -1,7 +1,8 @@
 // Which builds are ours to judge. One that has nothing to do with secrets belongs to other tools.
-import { remember } from '../../collections';
-import { type Applier, type BuiltObject, type Graph, perGraph } from '../../deploy';
-import { referencesOf } from '../../kubernetes/references';
+import { remember } from '../collections';
+import { referencesOf } from '../kubernetes/references';
+import { type Graph, perGraph } from './graph';
+import type { Applier, BuiltObject } from './model';
 
 const verdicts = perGraph(() => new Map<Applier, boolean>());
 
