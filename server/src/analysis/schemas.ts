@@ -6,7 +6,7 @@ import { loadSchemas, type Schemas } from '../kubernetes/schemas';
 import { type Facts, factsOfFiles, mayHoldSecrets, type Repository } from '../repository';
 import { inSlices } from '../repository/steps';
 
-const DECLARES_CRD = /kind"?:\s*["']?CustomResourceDefinition/;
+const DECLARES_CRD = /kind["']?:\s*["']?CustomResourceDefinition/;
 
 const DEFINITIONS = factsOfFiles(
   ({ files, isIgnored }, path) => {
