@@ -104,6 +104,16 @@ describe('renaming a key', () => {
     expect(repo.notes).toEqual([expect.stringMatching(/^Not checked.*apps\/closed\.yaml/)]);
   });
 
+  test('tells of a warning that the new name brings', async () => {
+    const files = {
+      'apps/kustomization.yaml': generator('files: [values.yaml=v.yaml]'),
+      'apps/web.yaml': deployment(asksFor('values.yaml')),
+      'apps/v.yaml': await encrypted('a: b\n', { rule: '' }),
+    };
+    const { notes } = await renamed(files, 'apps/web.yaml', 'key: v', 'values.json');
+    expect(notes).toEqual([expect.stringMatching(/^Warning, at apps\/kustomization.yaml:4: .* convert it to JSON/)]);
+  });
+
   test('says that a program which takes the whole Secret sees the new name', async () => {
     const files = { ...SHOP, 'apps/web.yaml': deployment('envFrom: [{secretRef: {name: db}}]') };
     expect((await renamed(files, 'apps/db.yaml', 'passw', 'pass')).notes).toEqual([
@@ -124,6 +134,14 @@ describe('renaming a Secret', () => {
     expect(repo.read('apps/db.yaml').match(/name: \w+/g)).toEqual(['name: store', 'name: store']);
     expect(await repo.get('apps/db.yaml', 'password')).toBe('tulip\n');
     expect((await repo.check('apps/db.yaml')).findings.map(({ rule }) => rule)).toEqual(['secret-value-line-break']);
+  });
+
+  test("seals the values of an overlay's patch again too", async () => {
+    const patch = sealedSecret({ token: controller.seal('rose') });
+    const files = { ...kustomized('patches: [{path: patch.yaml}]'), 'apps/db.yaml': SEALED, 'apps/patch.yaml': patch };
+    const repo = await renamed(files, 'apps/db.yaml', 'name: d', 'store');
+    expect(await repo.get('apps/patch.yaml', 'token')).toBe('rose');
+    expect(repo.read('apps/patch.yaml')).toContain('name: store');
   });
 
   test('needs no key where the scope binds no name', async () => {
@@ -290,6 +308,36 @@ describe('a rename is refused whole', () => {
         ),
       NAME,
       /built otherwise/,
+    ],
+    [
+      'a sealed value in an inline patch',
+      async () => {
+        const patch = `[{op: add, path: /spec/encryptedData/password, value: ${controller.seal('rose')}}]`;
+        const patches = [{ target: { kind: 'SealedSecret' }, patch }];
+        return { ...kustomized(toText({ patches })), 'apps/db.yaml': sealedSecret({}) };
+      },
+      NAME,
+      /kustomization.yaml:\d+ brings a value that is sealed for the old name/,
+    ],
+    [
+      "a key whose suffix tells Flux its file's format",
+      async () => ({
+        'apps/kustomization.yaml': generator('files: [values.yaml=v.yaml]'),
+        'apps/web.yaml': deployment(asksFor('values.yaml')),
+        'apps/v.yaml': await encrypted('a: b\n', { rule: '' }),
+      }),
+      ['apps/web.yaml', 'key: v', 'values'],
+      /an error at apps\/kustomization.yaml:4: v.yaml was encrypted as YAML/,
+    ],
+    [
+      "a key that an overlay's template reads",
+      async () => ({
+        ...kustomized('patches: [{path: patch.yaml}]'),
+        'apps/db.yaml': sealedSecret({ password: controller.seal('tulip') }),
+        'apps/patch.yaml': sealedSecret({}, { template: 'data:\n  url: "x:{{ .password }}"' }),
+      }),
+      KEY,
+      /an error at apps\/patch.yaml:\d+: There is no key password/,
     ],
   ])('for %s', async (_, files, [file, needle, name], message) => {
     const repo = usesWorkspace(await files());

@@ -1,4 +1,5 @@
 // The files while they are being renamed. Each step sees what the earlier ones did, and only the result leaves here.
+import type { MadeSecret } from '../../analysis/references';
 import { groupBy } from '../../collections';
 import {
   type Address,
@@ -13,7 +14,7 @@ import {
   yamlString,
 } from '../../document';
 import { Plaintext } from '../../keys';
-import type { Origin } from '../../kubernetes';
+import { fieldsAt, type Origin } from '../../kubernetes';
 import { basename } from '../../paths';
 import { bindingOfObject, envelopesIn, findOwner, ownerOf, wholeFileOf } from '../../protection/schemes';
 import { changeBetween, changedText, createFile, type FileChange } from '../../repository';
@@ -21,7 +22,7 @@ import { UserError } from '../../user-error';
 import type { Advice } from '../../advice';
 import type { Outcome, WriteOptions } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
-import { type Family, refusal, whereIs } from './family';
+import { type Family, type Layer, layersOf, refusal, whereIs } from './family';
 
 interface Value {
   readonly address: Address;
@@ -40,10 +41,10 @@ export class Draft {
   ) {}
 
   async rename({ key, definitions, references, secrets }: Family, name: string): Promise<void> {
-    const makers = new Map(secrets.map(({ maker: { source } }) => [`${source.document} ${source.file}`, source]));
+    const layers = key === undefined ? secrets.flatMap((secret) => this.layersBoundToName(secret)) : [];
     const bound = [];
-    for (const { file, document } of key === undefined ? makers.values() : [])
-      bound.push({ file, values: await this.boundToName(file, document) });
+    for (const { file, document } of new Map(layers.map((one) => [`${one.document} ${one.file}`, one])).values())
+      bound.push({ file, values: await this.openValues(file, document) });
     for (const [path, places] of groupBy([...definitions, ...references], ({ file }) => file))
       await this.renameIn(this.workspace.document(path), places, name);
     // Only now does the build show the name that they are for.
@@ -101,12 +102,26 @@ export class Draft {
     }
   }
 
-  /** The values that will not open under another name. All of them open now, or nothing is renamed. */
-  private async boundToName(path: string, root: number): Promise<Value[]> {
+  /** The documents whose values will not open under another name. An overlay's patch may bring some of its own. */
+  private layersBoundToName(secret: MadeSecret): Layer[] {
+    const { workspace } = this;
+    const { source, value } = secret.maker;
+    if (!bindingOfObject(workspace, workspace.document(source.file), source.document).has('name')) return [];
+    const layers = [source, ...layersOf(secret)];
+    const stray = fieldsAt(value, 'spec', 'encryptedData').find(
+      ({ value: { span } }) => !layers.some(({ file }) => file === span.file),
+    );
+    if (!stray) return layers;
+    const message = `A patch at ${whereIs(workspace, stray.value.span)} brings a value that is sealed for the old name.`;
+    throw refusal(message, 'Move it into a patch file of the kind SealedSecret first.');
+  }
+
+  /** All of them open now, or nothing is renamed. */
+  private async openValues(path: string, root: number): Promise<Value[]> {
     const { workspace } = this;
     const document = workspace.document(path);
     const envelope = envelopesIn(workspace, document).find((one) => one.envelope.roots.includes(root))?.envelope;
-    if (!envelope || !bindingOfObject(workspace, document, root).has('name')) return [];
+    if (!envelope) return [];
     const sealed = envelope.values.filter(({ encrypted }) => encrypted);
     const { values } = await envelope.reveal(sealed, workspace.keyring.interactive);
     return sealed.map(({ root, path: steps }, at) => {

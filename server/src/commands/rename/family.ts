@@ -27,6 +27,11 @@ export interface Family {
   readonly references: readonly Origin[];
 }
 
+export interface Layer {
+  readonly file: string;
+  readonly document: number;
+}
+
 export const RELOAD_ANNOTATION = 'secret.reloader.stakater.com/reload';
 const KEY_HOLDERS: readonly unknown[] = ['data', 'stringData', 'encryptedData'];
 
@@ -103,7 +108,7 @@ function originOf({ values, nameAt }: MadeSecret, key: string | undefined): Orig
 }
 
 /** The object as it is written, and each patch file that changes it. */
-function layersOf({ maker }: MadeSecret): { file: string; document: number }[] {
+export function layersOf({ maker }: MadeSecret): Layer[] {
   if (maker.inputs || !/^(Sealed)?Secret$/.test(maker.kind)) return [];
   return [maker.source, ...maker.trail.flatMap(({ source }) => source ?? [])];
 }

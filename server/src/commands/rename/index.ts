@@ -10,7 +10,7 @@ import { Draft } from './draft';
 import { familyOf, writtenName } from './family';
 import { filesSubstitutedFrom, renameInEncryptedValues } from './hidden-variables';
 import { remarksOn, requireRenamable } from './obstacles';
-import { factsOf, requireFacts } from './verify';
+import { factsOf, requireFacts, requireNoNewError } from './verify';
 
 export { writtenName } from './family';
 
@@ -40,7 +40,10 @@ export async function renameWithUses(
   await draft.rename(family, name);
   await renameInEncryptedValues(draft, substituted, old, name);
   requireFacts(repository, expected);
-  return { changes: draft.changes(), notes: [...notes, ...draft.notes] };
+  const changes = draft.changes();
+  const changed = changes.map((change) => change.path);
+  const warnings = await requireNoNewError(workspace.fork(), draft.workspace, changed);
+  return { changes, notes: [...notes, ...draft.notes, ...warnings] };
 }
 
 /** For the CLI's KEY, where `metadata.name` stands for the Secret itself. */

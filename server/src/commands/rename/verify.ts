@@ -1,9 +1,13 @@
-// A rename is built before it is given out: patches, generators and replacements can find a Secret by its old name too.
+// A rename is built and checked before it is given out: patches, generators and templates can go by the old name too.
 import { type MadeSecret, secretIndexOf, type Use } from '../../analysis/references';
 import { graphOf } from '../../deploy';
 import { relative } from '../../paths';
 import type { Repository } from '../../repository';
-import { type Family, refusal } from './family';
+import { type Finding, RULES } from '../../rules';
+import type { Workspace } from '../../workspace/workspace';
+import { affectedBy } from '../affected';
+import { checkFile } from '../check';
+import { type Family, refusal, whereIs } from './family';
 
 /** How often each fact holds, by the file that it is about. */
 export type Facts = ReadonlyMap<string, { readonly file: string; readonly count: number }>;
@@ -43,4 +47,32 @@ export function requireFacts(repository: Repository, expected: Facts): void {
     `${relative(repository.root, lost.file)} would be built otherwise: a patch or a generator goes by the old name.`,
     'Rename it by hand, there too.',
   );
+}
+
+/** Refuses for an error that the changed files bring about anywhere, and gives the warnings that they bring. */
+export async function requireNoNewError(before: Workspace, after: Workspace, changed: string[]): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const file of new Set(changed.flatMap((path) => affectedBy(after.repositoryOf(path), path)))) {
+    const now = await findingsIn(after, file);
+    const earlier = now.length > 0 ? await findingsIn(before, file) : [];
+    for (const finding of now) {
+      const isAlike = ({ rule, severity }: Finding): boolean => rule === finding.rule && severity === finding.severity;
+      const isKnown = earlier.some(({ message }) => message === finding.message);
+      if (isKnown || now.filter(isAlike).length <= earlier.filter(isAlike).length) continue;
+      const where = whereIs(after, { file, ...finding.span });
+      if (finding.severity === 'error')
+        throw refusal(
+          `It would cause an error at ${where}: ${finding.message}`,
+          'Choose another name, or do it by hand.',
+        );
+      if (finding.severity === 'warning') warnings.push(`Warning, at ${where}: ${finding.message}`);
+    }
+  }
+  return warnings;
+}
+
+/** Without leaks: a value is as readable under one name as under another. */
+async function findingsIn(workspace: Workspace, file: string): Promise<Finding[]> {
+  const checked = await checkFile(workspace, file, { keys: workspace.keyring.ready });
+  return checked?.findings.filter(({ rule }) => !RULES.some(({ id, mayLeak }) => id === rule && mayLeak)) ?? [];
 }
