@@ -60,7 +60,8 @@ export function inlinePasswordsIn(document: Document): InlinePassword[] {
   const pending = new Set(
     sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending).map(({ scalar }) => scalar)),
   );
-  const isLookedAt = ({ root, path: steps, scalar, alias }: Leaf): boolean => {
+  const isLookedAt = ({ root, path: written, scalar, alias }: Leaf): boolean => {
+    const steps = written.filter((step) => step !== '<<');
     if (alias || pending.has(scalar) || steps[0] === 'secretGenerator' || isMetadataKey(format, String(steps[0])))
       return false;
     const object = objects.findLast((one) => one.root === root && one.path.every((step, at) => step === steps[at]));

@@ -3,6 +3,7 @@ import { UserError } from '../user-error';
 import { insertEntries, insertItem } from './insert';
 import { formatPath } from './key-path';
 import { lineEnding } from './lines';
+import { lookupMerged } from './merge-keys';
 import type { Address, Document, ListNode, MapNode, Node, Path, TextEdit } from './model';
 import { isBlankYaml, entryOf, isNull, leavesOf, lookup, nodeAt } from './query';
 import { cannotHold, type Content, renderFlatKey, renderSectionName, renderYaml, yamlString } from './render';
@@ -33,6 +34,9 @@ export function setValue(document: Document, address: Address, content: Content)
         if (step !== parent.items.length) throw wrongShape(here, step);
         return insertItem(document, parent, rest());
       }
+      // A map of its own would hide all of the one that is merged in.
+      const inherited = depth < path.length - 1 && lookupMerged(document, { ...address, path: [...here, step] });
+      if (inherited && !isVacant(document, inherited)) throw behindMergeKey([...here, step]);
       return insertEntries(document, parent, new Map([[String(step), rest()]]));
     }
     if (depth === path.length - 1 || isVacant(document, child)) return replaceNode(document, parent, step, rest());
@@ -80,7 +84,8 @@ export function renameKey(document: Document, address: Address, name: string): T
 
 /** The collection that holds `address`, where it is written out in that very place. */
 export function parentOf(document: Document, { root, path }: Address): Collection {
-  if (path.length === 0 || !lookup(document, { root, path })) throw noSuchKey(path);
+  if (path.length === 0 || !lookupMerged(document, { root, path })) throw noSuchKey(path);
+  if (!lookup(document, { root, path })) throw behindMergeKey(path);
   for (let depth = 0; depth < path.length; depth++) {
     if (lookup(document, { root, path: path.slice(0, depth) })?.kind === 'alias')
       throw behindAlias(path.slice(0, depth));
@@ -99,6 +104,11 @@ export function noSuchKey(path: Path): UserError {
 function behindAlias(path: Path): UserError {
   const message = `${formatPath(path)} is an alias, so its values are written elsewhere.`;
   return new UserError('alias', message, 'Change them at the anchor, or write them out here.');
+}
+
+function behindMergeKey(path: Path): UserError {
+  const message = `${formatPath(path)} comes through a merge key, so it is written elsewhere.`;
+  return new UserError('alias', message, 'Write it out here, in place of <<.');
 }
 
 function wrongShape(path: Path, step: string | number): UserError {

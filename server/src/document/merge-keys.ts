@@ -1,7 +1,7 @@
 // YAML's `<<`, which sops takes for an ordinary key and Kubernetes applies.
 import { remember } from '../collections';
-import type { Entry, Node } from './model';
-import { entriesOf, entryOf, itemsOf } from './query';
+import type { Address, Document, Entry, Node } from './model';
+import { entriesOf, entryOf, follow, itemsOf } from './query';
 
 const merged = new WeakMap<Node, Node>();
 const plain = new WeakSet<Node>();
@@ -19,6 +19,12 @@ export function mergedEntriesOf(node: Node | undefined): readonly Entry[] {
 /** The tree with every merge key applied. Each branch that holds none stays the node that it was. */
 export function withMerges(node: Node): Node {
   return plain.has(node) ? node : remember(merged, node, () => applyMerges(node));
+}
+
+/** What is written at the address, or else what a merge key puts there. */
+export function lookupMerged({ roots }: Document, { root, path }: Address): Node | undefined {
+  const node = roots[root];
+  return follow(node, path) ?? follow(node && withMerges(node), path);
 }
 
 /** Few files have a merge key, and their text shows that far sooner than their tree. */

@@ -1,5 +1,5 @@
 // From the KEY and --doc that a person typed to a place in a file.
-import { type Address, type Document, isBlankYaml, isNull, lookup, noSuchKey } from '../document';
+import { type Address, type Document, isBlankYaml, isNull, lookupMerged, noSuchKey } from '../document';
 import { nameOf, namespaceOf } from '../kubernetes';
 import { UserError } from '../user-error';
 import { listOf } from '../workspace/action';
@@ -25,8 +25,8 @@ export function locate(workspace: Workspace, document: Document, reference: KeyR
     root,
     path: owners.get(root)?.resolveKey(document, root, key) ?? resolvePlainKey(document, root, key),
   }));
-  const existing = candidates.filter((address) => lookup(document, address));
-  const withParent = candidates.filter(({ root, path }) => lookup(document, { root, path: path.slice(0, -1) }));
+  const existing = candidates.filter((address) => lookupMerged(document, address));
+  const withParent = candidates.filter(({ root, path }) => lookupMerged(document, { root, path: path.slice(0, -1) }));
   const matches =
     [existing, ...(mayCreate ? [withParent, candidates] : [])].find((addresses) => addresses.length > 0) ?? [];
   const [only, second] = matches;

@@ -1,6 +1,6 @@
 // The Argo CD repository Secrets that the operator makes in each namespace.
 import type { KeyObject } from 'node:crypto';
-import { type Content, formatPath, mergedEntriesOf, nodeAt, textAt } from '../../document';
+import { type Content, formatPath, lookupMerged, mergedEntriesOf, textAt } from '../../document';
 import { Plaintext } from '../../keys';
 import { refuseListed } from '../../repository/listed';
 import { graphOf } from '../../deploy';
@@ -91,7 +91,8 @@ function contentOf(workspace: Workspace, { object, secret }: Delivery, keys: rea
 }
 
 function labelsOf({ name }: Family, { origin: { object } }: PaasNamespace): Map<string, Content> {
-  const own = object.kind === 'PaasNS' ? nodeAt(object.document.roots[object.root], 'metadata', 'labels') : undefined;
+  const labels = { root: object.root, path: ['metadata', 'labels'] };
+  const own = object.kind === 'PaasNS' ? lookupMerged(object.document, labels) : undefined;
   const inherited = mergedEntriesOf(own).filter(({ key }) => key.value !== 'app.kubernetes.io/instance');
   return new Map([
     ...inherited.map(({ key, value }): [string, Content] => [key.value, textAt(value) ?? '']),

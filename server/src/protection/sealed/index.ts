@@ -1,5 +1,5 @@
 import { type Document, nodeAt, type Path, resolveKeyPath } from '../../document';
-import { isValuesFile, isDotFileKey, isSecret, nameOf, namespaceOf } from '../../kubernetes';
+import { isValuesFile, isDotFileKey, isSecret, nameOf, namespaceOf, objectOf } from '../../kubernetes';
 import {
   bindingOf,
   boundFields,
@@ -86,7 +86,7 @@ function binding({ roots }: Document, root: number): Binding {
 
 /** A bare name is a key of the Secret, and so is one under `data` or `stringData`. */
 function resolveKey({ roots }: Document, root: number, key: string): Path {
-  const node = roots[root];
+  const node = objectOf(roots[root]).value;
   const inSecret = (name: string): Path =>
     !nodeAt(node, ...ENCRYPTED_DATA, name) && nodeAt(node, ...TEMPLATE_DATA, name)
       ? [...TEMPLATE_DATA, name]

@@ -5,7 +5,7 @@ import {
   type Document,
   formatPath,
   isFilled,
-  lookup,
+  lookupMerged,
   nodeAt,
   renderFile,
   textAt,
@@ -249,7 +249,7 @@ export async function getSealed(
     const hint = listOf(rendering.failures) || "It needs the controller's key, or a function that has no preview.";
     throw new UserError('no-key', `${key} cannot be rendered exactly.`, hint);
   }
-  const text = textAt(lookup(document, address));
+  const text = textAt(lookupMerged(document, address));
   if (text !== undefined) return new Plaintext(text);
   throw new UserError('bad-key-path', `${formatPath(path)} is not a single value.`, 'Name one of the keys below it.');
 }

@@ -78,7 +78,7 @@ function releaseRendering({ document, repository }: RuleContext, graph: Graph): 
       ? objects.filter((one) => one.kind === 'HelmRelease')
       : []) {
       // The graph keeps only the outline of a release that refers to no secret.
-      const release = files.document(written.file)?.roots[written.document];
+      const release = objectOf(files.document(written.file)?.roots[written.document]).value;
       const setting = (...field: string[]): string | undefined => textAt(release, 'spec', 'chart', 'spec', ...field);
       if (setting('sourceRef', 'kind') === 'GitRepository' && isChart(setting('chart'))) return originAt(value, 'kind');
     }

@@ -2,7 +2,7 @@ import { itemsOf, nodeAt, scalarAt, type Span } from '../../document';
 import { basename, dirname, resolve } from '../../paths';
 import { PROJECT_CONFIG_NAME } from '../../repository';
 import { certificateIn } from '../../analysis/sealed-secrets';
-import { isSecret, SECRET_FIELDS } from '../../kubernetes';
+import { isSecret, objectOf, SECRET_FIELDS } from '../../kubernetes';
 import { describeExpiry, expiresSoon, firstCertificate } from '../../schemes/sealed';
 import { secretText } from '../../schemes/secret-content';
 import { UserError } from '../../user-error';
@@ -52,7 +52,7 @@ function* tlsCertificates({ document, revealed }: RuleContext): Iterable<{ span:
   }
   for (const root of document.roots.filter(isSecret)) {
     for (const field of SECRET_FIELDS) {
-      const scalar = scalarAt(root, field, TLS_KEY);
+      const scalar = scalarAt(objectOf(root).value, field, TLS_KEY);
       if (scalar) yield { span: scalar.span, text: secretText(field, scalar.value) };
     }
   }

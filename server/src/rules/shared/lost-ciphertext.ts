@@ -28,7 +28,7 @@ export function lostCiphertext(document: Document): LostCiphertext | undefined {
     if (!hasGroup) return objectOf(node).version ? undefined : 'the document has no apiVersion';
     if (kind === 'SealedSecret') {
       const isFramed = [256, 384, 512].includes(bytes.readUInt16BE());
-      const hasValues = nodeAt(node, 'spec', 'encryptedData') ?? nodeAt(node, 'spec', 'data');
+      const hasValues = ['encryptedData', 'data'].some((field) => nodeAt(objectOf(node).value, 'spec', field));
       return isFramed && !hasValues ? 'it is not under spec.encryptedData' : undefined;
     }
     const isPlaced = path[0] === 'spec' && path.some((step) => /secrets$|^custom_fields$/i.test(String(step)));

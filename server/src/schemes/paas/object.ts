@@ -3,17 +3,17 @@ import { remember } from '../../collections';
 import {
   ByDocument,
   type Document,
+  entriesOf,
   type Entry,
   entryOf,
   itemsOf,
-  mergedEntriesOf,
   type Node,
   type Path,
   scalarAt,
   type ScalarNode,
   textAt,
 } from '../../document';
-import { isTrue, nameOf, namespaceOf, objectOf } from '../../kubernetes';
+import { isTrue, objectOf } from '../../kubernetes';
 import type { ProtectedValue } from '../scheme';
 import { mayBeRemnant, stateOf, type ValueState } from './state';
 
@@ -83,28 +83,27 @@ export function isPaasObject(node: Node | undefined): boolean {
 }
 
 function readObject(document: Document, root: number): PaasObject | undefined {
-  const node = document.roots[root];
-  if (!isPaasObject(node)) return undefined;
-  const { version, kind: written } = objectOf(node);
+  if (!isPaasObject(document.roots[root])) return undefined;
+  const { version, kind: written, name, namespace, value: node } = objectOf(document.roots[root]);
   const kind = written === 'Paas' ? 'Paas' : 'PaasNS';
   const legacy = version === 'v1alpha1';
   const field = legacy ? 'sshSecrets' : 'secrets';
   const inSops = entryOf(node, 'sops') !== undefined;
   const level = (levelKind: Level['kind'], name: string, path?: Path, entry?: Entry): Level => {
-    const fields = SECRET_FIELD_NAMES.flatMap((fieldName) => child(entry?.value, fieldName) ?? []);
+    const fields = SECRET_FIELD_NAMES.flatMap((fieldName) => entryOf(entry?.value, fieldName) ?? []);
     const secrets = fields.flatMap(({ key, value }) =>
-      mergedEntriesOf(value).flatMap(
+      entriesOf(value).flatMap(
         (one) => readSecret(one, root, [...(path ?? []), key.value], key.value !== field, inSops) ?? [],
       ),
     );
-    const enabled = !legacy || levelKind !== 'capability' || isTrue(child(entry?.value, 'enabled')?.value);
+    const enabled = !legacy || levelKind !== 'capability' || isTrue(entryOf(entry?.value, 'enabled')?.value);
     return { kind: levelKind, name, path, entry, enabled, fields, secrets };
   };
 
   const spec = entryOf(node, 'spec');
-  const section = (name: string): Node | undefined => (kind === 'Paas' ? child(spec?.value, name)?.value : undefined);
+  const section = (name: string): Node | undefined => (kind === 'Paas' ? entryOf(spec?.value, name)?.value : undefined);
   const levelsIn = (name: string, levelKind: Level['kind']): Level[] =>
-    mergedEntriesOf(section(name)).map((one) => level(levelKind, one.key.value, ['spec', name, one.key.value], one));
+    entriesOf(section(name)).map((one) => level(levelKind, one.key.value, ['spec', name, one.key.value], one));
   const levels: PaasObject['levels'] = [
     level('spec', '', ['spec'], spec),
     ...levelsIn('capabilities', 'capability'),
@@ -116,8 +115,8 @@ function readObject(document: Document, root: number): PaasObject | undefined {
     root,
     kind,
     version,
-    name: nameOf(node),
-    namespace: namespaceOf(node),
+    name: name || undefined,
+    namespace,
     statedOwner: textAt(spec?.value, 'paas') || undefined,
     field,
     levels,
@@ -153,10 +152,6 @@ function readSecret(
     state,
     misplaced,
   };
-}
-
-function child(node: Node | undefined, name: string): Entry | undefined {
-  return mergedEntriesOf(node).find(({ key }) => key.value === name);
 }
 
 /** For messages: "the capability argocd". */

@@ -11,6 +11,7 @@ import {
   isFilled,
   isNull,
   layoutOf,
+  lookup,
   mergedEntriesOf,
   type Node,
   nodeAt,
@@ -23,7 +24,7 @@ import {
 } from '../../document';
 import { Plaintext } from '../../keys';
 import { UserError } from '../../user-error';
-import { IDENTITY_FIELDS, isTrue, requireSecretKey, SECRET_FIELDS } from '../../kubernetes';
+import { IDENTITY_FIELDS, isTrue, objectOf, requireSecretKey, SECRET_FIELDS } from '../../kubernetes';
 import { type Binding, scopeAnnotation, WIDE_SCOPES } from './binding';
 import { ENCRYPTED_DATA, TEMPLATE } from './resource';
 import { contentOf, edited, withNotedBinding, without, withScope, withValue } from './rewrite';
@@ -94,6 +95,10 @@ function rewritten(
     .map(({ key }) => at('metadata', key.value));
 
   let next = [...moved, at('type'), at('immutable')].reduce(without, document);
+  const { value: merged, name, namespace } = objectOf(secret);
+  // A merge key that gave these has gone with the rest.
+  for (const [field, text] of Object.entries({ name, namespace }))
+    if (text && !lookup(next, at('metadata', field))) next = withValue(next, at('metadata', field), text);
   next = withValue(withValue(next, at('apiVersion'), 'bitnami.com/v1alpha1'), at('kind'), 'SealedSecret');
   const staying = new Set(kept && entriesOf(nodeAt(secret, kept)).map(({ key }) => key.value));
   if (kept) {
@@ -105,7 +110,7 @@ function rewritten(
     next = withValue(next, at(...ENCRYPTED_DATA), ciphertexts);
   }
   next = SECRET_FIELDS.map((field) => at(field)).reduce(without, next);
-  next = withValue(next, at(...TEMPLATE), templateOf(secret, binding));
+  next = withValue(next, at(...TEMPLATE), templateOf(merged, binding));
   return withNotedBinding(withScope(next, root, binding.scope), root, binding);
 }
 
@@ -128,7 +133,7 @@ function nestUnderSpec(document: Document, root: number, field: string): Documen
 function templateOf(secret: Node | undefined, { scope }: Binding): Content {
   const dropped = [...PLAINTEXT_ANNOTATIONS, ...WIDE_SCOPES.map(scopeAnnotation)];
   const annotations = new Map(
-    mergedEntriesOf(nodeAt(secret, 'metadata', 'annotations'))
+    entriesOf(nodeAt(secret, 'metadata', 'annotations'))
       .filter(({ key }) => !dropped.includes(key.value))
       .map(({ key, value }) => [key.value, contentOf(value)]),
   );

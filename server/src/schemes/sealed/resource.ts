@@ -1,8 +1,8 @@
 // A SealedSecret's parts, read without a key.
 import {
+  entriesOf,
   isLegacyBoolean,
   isNull,
-  mergedEntriesOf,
   type Node,
   nodeAt,
   type Path,
@@ -39,6 +39,7 @@ export interface SealedItem extends Item {
 }
 
 export interface SealedSecret {
+  /** With merge keys applied. */
   readonly node: Node;
   /** As the document itself says, before any overlay. */
   readonly binding: Binding;
@@ -51,7 +52,8 @@ export function isSealedSecret(node: Node | undefined): node is Node {
   return kind === 'SealedSecret' && group === SEALED_TYPES.group;
 }
 
-export function readSealedSecret(node: Node): SealedSecret {
+export function readSealedSecret(written: Node): SealedSecret {
+  const node = objectOf(written).value;
   // A null never reaches the controller, and in a patch it removes the key.
   const sealed = itemsAt(node, ENCRYPTED_DATA)
     .filter(({ scalar }) => !isNull(scalar))
@@ -61,7 +63,7 @@ export function readSealedSecret(node: Node): SealedSecret {
 
 /** The scalar entries of a map. */
 export function itemsAt(node: Node | undefined, path: Path): Item[] {
-  return mergedEntriesOf(nodeAt(node, ...path)).flatMap(({ key, value }) => {
+  return entriesOf(nodeAt(objectOf(node).value, ...path)).flatMap(({ key, value }) => {
     const scalar = resolveAlias(value);
     // `$patch` is an instruction to kustomize.
     if (scalar.kind !== 'scalar' || key.value === '$patch') return [];
@@ -71,7 +73,7 @@ export function itemsAt(node: Node | undefined, path: Path): Item[] {
 
 /** The name and scope that kubeseal notes under the template. The controller does not read them. */
 export function notedBinding({ node }: SealedSecret): Binding {
-  return bindingOf(nodeAt(objectOf(node).value, ...TEMPLATE));
+  return bindingOf(nodeAt(node, ...TEMPLATE));
 }
 
 /** The deprecated form, in which one ciphertext holds a whole Secret. */

@@ -7,6 +7,7 @@ import {
   type Document,
   entriesOf,
   lookup,
+  lookupMerged,
   mergedEntriesOf,
   type Node,
   refuseOverLimit,
@@ -33,15 +34,15 @@ export function withValue(document: Document, address: Address, content: Content
   return edited(document, setValue(document, address, content));
 }
 
+/** Throws for an entry that a merge key brings, which would otherwise stay unnoticed. */
 export function without(document: Document, address: Address): Document {
-  return lookup(document, address) ? edited(document, removeEntry(document, address)) : document;
+  return lookupMerged(document, address) ? edited(document, removeEntry(document, address)) : document;
 }
 
 /** Also removes the map around the entry, if that leaves it empty. */
 export function withoutLast(document: Document, address: Address): Document {
   const parent = { root: address.root, path: address.path.slice(0, -1) };
-  if (!lookup(document, address)) return document;
-  if (entriesOf(lookup(document, parent)).length > 1) return without(document, address);
+  if (!lookup(document, address) || entriesOf(lookup(document, parent)).length > 1) return without(document, address);
   // Only the comment on the entry's own line goes with it.
   const isOwn = (path: Path, trailing: boolean): boolean => trailing && startsWithPath(path, address.path);
   const move = (path: Path, trailing: boolean): Path | undefined =>
@@ -70,7 +71,7 @@ export function withScope(document: Document, root: number, scope: Scope): Docum
 export function withNotedBinding(document: Document, root: number, binding: Binding): Document {
   return boundFields(binding.scope).reduce((current, field) => {
     const address = { root, path: [...TEMPLATE, 'metadata', field] };
-    const said = lookup(current, address) ?? lookup(current, { root, path: ['metadata', field] });
+    const said = lookupMerged(current, address) ?? lookupMerged(current, { root, path: ['metadata', field] });
     const text = binding[field];
     return text === undefined || (said && contentOf(said) === text) ? current : withValue(current, address, text);
   }, document);

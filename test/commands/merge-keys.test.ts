@@ -1,0 +1,77 @@
+// What comes through YAML's `<<` counts as if it were written out, and no edit hides it.
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { renameValue, unsetValue } from '../../server/src/commands';
+import { previewSecrets } from '../../server/src/commands/preview';
+import { administrator, cipher, paas, URL_A, URL_B } from '../support/paas';
+import { controller, sealedSecret, sealedWorkspace } from '../support/sealed';
+import { secret, testWorkspace } from '../support/workspace';
+
+const WIDE = 'sealedsecrets.bitnami.com/cluster-wide';
+const rulesOf = async (repo) => (await repo.check('a.yaml')).findings.map(({ rule }) => rule);
+const withKey = (text, options) => sealedWorkspace({ 'a.yaml': text }, { keys: [controller], ...options });
+
+async function expectRefusal(repo, action) {
+  const before = repo.read('a.yaml');
+  await expect(action).rejects.toThrow(/comes through a merge key/);
+  expect(repo.read('a.yaml')).toBe(before);
+}
+
+test("sealing keeps the name, namespace and labels that are merged in, and drops kubectl's copy", async () => {
+  const copy = 'annotations: { kubectl.kubernetes.io/last-applied-configuration: tulip }';
+  const metadata = `metadata:\n  <<: { name: db, namespace: shop, labels: { app: web }, ${copy} }`;
+  const repo = withKey(`apiVersion: v1\nkind: Secret\n${metadata}\nstringData:\n  password: tulip\n`);
+  await repo.encrypt('a.yaml');
+  expect(parse(repo.read('a.yaml'))).toMatchObject({
+    metadata: { name: 'db', namespace: 'shop' },
+    spec: { template: { metadata: { labels: { app: 'web' } } } },
+  });
+  expect(repo.read('a.yaml')).not.toContain('tulip');
+  expect(await repo.get('a.yaml', 'password')).toBe('tulip');
+});
+
+describe('a SealedSecret', () => {
+  const password = controller.seal('tulip');
+  const inSpec = sealedSecret({}).replace('encryptedData: {}', `<<: { encryptedData: { password: ${password} } }`);
+  const templated = (key) => sealedSecret({ password }, { template: `<<: { data: { url: "x:{{ .${key} }}" } }` });
+
+  test('has the values that its spec merges in', async () => {
+    const repo = withKey(inSpec);
+    expect(await rulesOf(repo)).toEqual([]);
+    expect(await repo.get('a.yaml', 'password')).toBe('tulip');
+  });
+
+  test('gets no map of its own that would hide them', async () => {
+    const repo = withKey(inSpec);
+    await expectRefusal(repo, repo.set('a.yaml', 'token', 'rose'));
+    await expectRefusal(repo, unsetValue(repo.workspace, '/repo/a.yaml', { key: 'password' }, {}));
+  });
+
+  test('has a merged template checked, previewed and followed by a rename', async () => {
+    expect(await rulesOf(withKey(templated('pasword')))).toEqual(['sealed-template-unknown-key']);
+    const repo = withKey(templated('password'));
+    const [preview] = await previewSecrets(repo.workspace, '/repo/a.yaml', repo.workspace.keyring.ready);
+    expect(preview.values.get('url').text()).toBe('x:tulip');
+    await repo.apply(renameValue(repo.workspace, '/repo/a.yaml', { key: 'password' }, 'pass', {}));
+    expect(await repo.get('a.yaml', 'url')).toBe('x:tulip');
+  });
+
+  test('is not sealed for a narrow scope while a merged annotation keeps the wide one', async () => {
+    const metadata = `name: db\nnamespace: shop\n<<: { annotations: { ${WIDE}: "true" } }`;
+    const repo = withKey(sealedSecret({ password: controller.seal('tulip', '') }, { metadata }), {
+      answers: [/strict/i],
+    });
+    await expectRefusal(repo, repo.run('changeScope', 'a.yaml'));
+  });
+});
+
+test('a new secret of a Paas does not hide those that its spec merges in', async () => {
+  const repo = administrator({ 'a.yaml': paas(`  <<: { secrets: { "${URL_A}": ${cipher('one')} } }\n`) });
+  expect(await repo.get('a.yaml', URL_A)).toBe('one');
+  await expectRefusal(repo, repo.set('a.yaml', URL_B, 'two'));
+});
+
+test('a merged password of a plain Secret is reported once', async () => {
+  const repo = testWorkspace({ 'a.yaml': secret('stringData:\n  <<: { password: Marigold-7421 }\n') });
+  expect(await rulesOf(repo)).toEqual(['secret-plaintext']);
+});
