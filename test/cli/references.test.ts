@@ -53,6 +53,14 @@ describeWith(['git', 'sops'], 'across files and commits', () => {
     expect(repo.json(['check']).findings).toEqual([]);
   });
 
+  it('check --staged reports what a new .sourceignore takes from the cluster', () => {
+    const repo = repository();
+    repo.write('.sourceignore', `/${SECRET}\n`);
+    repo.git('add', '--all');
+    const { findings } = repo.json(['check', '--staged']);
+    expect(findings.map(({ file, rule }) => `${file} ${rule}`)).toContain(`${WEB} secret-not-found`);
+  });
+
   it("list gives each value's age across a rotation and a move, with and without a key", () => {
     const repo = repository();
     repo.sops('set', SECRET, '["stringData"]["password"]', '"daisy"');

@@ -4,7 +4,7 @@ import { renameEntryWithUses, renameWithUses } from '../../server/src/commands/r
 import { editing } from './edit/support';
 import { flux, manifest, toText } from '../support/flux';
 import { otherKey } from '../support/keys';
-import { controller, sealedSecret } from '../support/sealed';
+import { controller, listOfObjects, sealedSecret } from '../support/sealed';
 import { asksFor, cluster, deployment, sops, substitutesFrom, twoClusters, usesWorkspace } from '../support/uses';
 import { changedLines, encrypted, secret } from '../support/workspace';
 
@@ -308,6 +308,12 @@ describe('a rename is refused whole', () => {
         ),
       NAME,
       /built otherwise/,
+    ],
+    [
+      'a SealedSecret in a List',
+      async () => ({ ...SHOP, 'apps/db.yaml': listOfObjects(SEALED) }),
+      NAME,
+      /inside a List/,
     ],
     [
       'a sealed value in an inline patch',

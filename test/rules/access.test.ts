@@ -15,6 +15,7 @@ import {
 } from '../support/access';
 import { check, mark } from '../support/check';
 import { myKey, newAgeKey, otherKey } from '../support/keys';
+import { listOfObjects } from '../support/sealed';
 import { encrypted, secret, testWorkspace } from '../support/workspace';
 
 const SETUP = 'clusters/prod/flux-system/kustomization.yaml';
@@ -211,6 +212,11 @@ describe('flux-tenant-unconfined', () => {
   it("reports a missing service account, and names the tenant's", async () => {
     const [{ fixed }] = await check(fleet(mark(sync, 'apps', rule)));
     expect(Object.values(fixed)[0].read('clusters/prod/sync.yaml')).toContain('serviceAccountName: a');
+  });
+
+  it('offers no fix that would set the account on a List', async () => {
+    const { findings } = await testWorkspace(fleet(listOfObjects(sync))).check('clusters/prod/sync.yaml');
+    expect(findings).toMatchObject([{ rule, fixes: [] }]);
   });
 
   it("accepts a default account, or one from the parent's patch", async () => {

@@ -43,6 +43,15 @@ describe('flux-decryption-missing', () => {
     expect(onFile.fixed['Decrypt in apps with the Secret sops-age'].read(APPS)).toBe(fleet(WITH_KEY)[APPS]);
   });
 
+  test('the fix for a missing key sees a provider that is merged in', async () => {
+    const files = fleet(NO_KEY);
+    const repo = testWorkspace({ ...files, [APPS]: files[APPS].replace('provider: sops', '<<: { provider: sops }') });
+    const [{ rule, fixes }] = (await repo.check(APPS)).findings;
+    expect(rule).toBe('flux-decryption-no-key');
+    await repo.apply(fixes[0]);
+    expect((await repo.check(APPS)).findings).toEqual([]);
+  });
+
   test('covers an encrypted ConfigMap, and never offers to delete the sops block', async () => {
     const configMap = await encrypted(secret('data:\n  a: b\n').replace('Secret', 'ConfigMap'));
     const findings = await check(missing(fleet({}, { 'apps/db.yaml': configMap })));

@@ -405,5 +405,8 @@ describe('certificate-expiry', async () => {
     await checkWithKey({ 'db.yaml': sealedSecret({ 'tls.crt': controller.seal(controller.pem) }) });
     const sops = await encrypted(secret(`data:\n  tls.crt: ${Buffer.from(ending.pem).toString('base64')}\n`));
     await check({ 'a.yaml': mark(sops, /ENC\[.*\]/, 'certificate-expiry') });
+    const encoded = Buffer.from(ending.pem).toString('base64');
+    const listed = listOfObjects(secret(`data:\n  tls.crt: ${encoded}\n`));
+    await check({ 'a.yaml': mark(listed, encoded, 'certificate-expiry') });
   });
 });

@@ -3,12 +3,14 @@ import { type SecretIndex, secretIndexOf } from '../../analysis/references';
 import { isWorthFollowing } from '../../deploy';
 import { formatOfName } from '../../document';
 import type { Host } from '../../host/host';
-import { isKustomizationFile, mayHoldSecrets } from '../../repository';
+import { mayHoldSecrets } from '../../repository';
 import { UserError } from '../../user-error';
 import { Workspace } from '../../workspace/workspace';
 import { affectedBy } from '../affected';
 import { readRevision } from './revision';
 import type { Staged } from './staged';
+
+const STEERS_BUILDS = /\/(Kustomization|\.sourceignore)$/;
 
 export interface Commit {
   /** Shows git's index. */
@@ -22,7 +24,7 @@ export interface Commit {
 export async function followCommit(disk: Host, staged: Staged, folders: readonly string[]): Promise<Commit> {
   const { root, changed, files } = staged;
   const mayAffectOthers = (path: string): boolean =>
-    mayHoldSecrets(path) && (formatOfName(path) !== 'binary' || isKustomizationFile(path) || !files.includes(path));
+    mayHoldSecrets(path) && (formatOfName(path) !== 'binary' || STEERS_BUILDS.test(path) || !files.includes(path));
   const head = changed.some(mayAffectOthers) ? await lastCommit(disk, root) : undefined;
   if (!head) return { workspace: new Workspace(staged.host, { folders }), affected: [] };
 

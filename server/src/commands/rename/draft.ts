@@ -14,7 +14,7 @@ import {
   yamlString,
 } from '../../document';
 import { Plaintext } from '../../keys';
-import { fieldsAt, type Origin } from '../../kubernetes';
+import { fieldsAt, isList, objectOf, type Origin } from '../../kubernetes';
 import { basename } from '../../paths';
 import { bindingOfObject, envelopesIn, findOwner, ownerOf, wholeFileOf } from '../../protection/schemes';
 import { changeBetween, changedText, createFile, type FileChange } from '../../repository';
@@ -106,11 +106,15 @@ export class Draft {
   private layersBoundToName(secret: MadeSecret): Layer[] {
     const { workspace } = this;
     const { source, value } = secret.maker;
-    if (!bindingOfObject(workspace, workspace.document(source.file), source.document).has('name')) return [];
+    const document = workspace.document(source.file);
+    const sealed = fieldsAt(value, 'spec', 'encryptedData');
+    if (sealed.length > 0 && isList(objectOf(document.roots[source.document]).value)) {
+      const message = `${whereIs(workspace, secret.nameAt)} is inside a List, where Keyloupe does not seal.`;
+      throw refusal(message, 'Make it a YAML document of its own.');
+    }
+    if (!bindingOfObject(workspace, document, source.document).has('name')) return [];
     const layers = [source, ...layersOf(secret)];
-    const stray = fieldsAt(value, 'spec', 'encryptedData').find(
-      ({ value: { span } }) => !layers.some(({ file }) => file === span.file),
-    );
+    const stray = sealed.find(({ value: { span } }) => !layers.some(({ file }) => file === span.file));
     if (!stray) return layers;
     const message = `A patch at ${whereIs(workspace, stray.value.span)} brings a value that is sealed for the old name.`;
     throw refusal(message, 'Move it into a patch file of the kind SealedSecret first.');

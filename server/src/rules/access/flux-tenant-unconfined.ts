@@ -1,7 +1,7 @@
 import { setValue, textAt } from '../../document';
 import type { Scope, Tenant } from '../../analysis/access';
 import { type BuiltObject, doubtAbout, finalIdentity } from '../../deploy';
-import { originAt, settingAt, valueAt } from '../../kubernetes';
+import { objectOf, originAt, settingAt, valueAt } from '../../kubernetes';
 import { editFix, type Fix, type Related, type Rule, type RuleContext } from '../rule';
 import { type Located, mentions, perScope } from '../shared/access';
 import { unlessRefused } from '../shared/fixes';
@@ -72,6 +72,7 @@ function nameAccount({ document }: RuleContext, found: readonly [Found, ...Found
   const source = found[0].lacksAccount?.object.source;
   const [account, other] = new Set(found.flatMap(({ lacksAccount }) => [...(lacksAccount?.tenant.accounts ?? [])]));
   if (!account || other || source?.file !== document.path || source.encrypted) return [];
+  if (objectOf(document.roots[source.document]).kind !== 'Kustomization') return [];
   const address = { root: source.document, path: ['spec', 'serviceAccountName'] };
   return unlessRefused(() => [
     editFix(`Apply it as the service account ${account}`, document, setValue(document, address, account)),

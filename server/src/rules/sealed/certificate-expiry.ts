@@ -2,7 +2,7 @@ import { itemsOf, nodeAt, scalarAt, type Span } from '../../document';
 import { basename, dirname, resolve } from '../../paths';
 import { PROJECT_CONFIG_NAME } from '../../repository';
 import { certificateIn } from '../../analysis/sealed-secrets';
-import { isSecret, objectOf, SECRET_FIELDS } from '../../kubernetes';
+import { isSecretKind, objectsIn, SECRET_FIELDS } from '../../kubernetes';
 import { describeExpiry, expiresSoon, firstCertificate } from '../../schemes/sealed';
 import { secretText } from '../../schemes/secret-content';
 import { UserError } from '../../user-error';
@@ -50,9 +50,9 @@ function* tlsCertificates({ document, revealed }: RuleContext): Iterable<{ span:
   for (const [{ path, span }, { plaintext }] of revealed) {
     if (plaintext && path.at(-1) === TLS_KEY) yield { span, text: secretText(path[0], plaintext.text() ?? '') };
   }
-  for (const root of document.roots.filter(isSecret)) {
+  for (const { value } of objectsIn(document).filter(isSecretKind)) {
     for (const field of SECRET_FIELDS) {
-      const scalar = scalarAt(objectOf(root).value, field, TLS_KEY);
+      const scalar = scalarAt(value, field, TLS_KEY);
       if (scalar) yield { span: scalar.span, text: secretText(field, scalar.value) };
     }
   }

@@ -52,8 +52,8 @@ function setDecryption(
   if (!object || isOverwritten(object, ['spec', 'decryption'])) return [];
   const { file, document: root } = object.source;
   const document = repository.files.document(file);
-  const written = document?.roots[root];
-  if (!document || objectOf(written).kind !== 'Kustomization' || blockOf(document, root)) return [];
+  const { kind, value: written } = objectOf(document?.roots[root]);
+  if (!document || kind !== 'Kustomization' || blockOf(document, root)) return [];
   const fixes = attempt(() => {
     const beside = repository.files.document(resolve(dirname(file), 'kustomization.yaml'));
     if (basename(file) === 'gotk-sync.yaml' && beside) return [patchFix(title, beside, object.name, settings)];
