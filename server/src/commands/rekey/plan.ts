@@ -1,4 +1,6 @@
+import { patchedCiphertextsOf } from '../../analysis/patched-ciphertexts';
 import { remember } from '../../collections';
+import { graphOf } from '../../deploy';
 import type { Document } from '../../document';
 import type { Recipient } from '../../keys';
 import { isInside } from '../../paths';
@@ -18,6 +20,8 @@ import { leftoverOf } from './run';
 import { filesLeftOut } from './sparse';
 
 const FILES_AT_ONCE = 150;
+const IN_PATCH =
+  'A patch in it holds ciphertext. Move that into a patch file of the kind that it changes, and rekey again.';
 const LEFT_OUT = 'It lies outside the sparse checkout. Add its folder with `git sparse-checkout add`, and rekey again.';
 
 /** Prompts for nothing and connects nowhere. A file that cannot be planned is a leftover, and stops no other. */
@@ -74,7 +78,11 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
       await consider(document, pasts.get(path)).catch((error: unknown) => leftovers.push(leftoverOf(path, error)));
     }
   }
-  for (const [key, files] of covered) if (files.length + leftOut.unknown.size === 0) throw nothingFor(key);
+  for (const [key, files] of covered) {
+    const patches = patchesFor(workspace, paths, key).filter((path) => !files.includes(path));
+    if (files.length + patches.length + leftOut.unknown.size === 0) throw nothingFor(key);
+    leftovers.push(...patches.map((path) => ({ path, reason: IN_PATCH })));
+  }
 
   const outOfReach = [...jobs.map(({ path }) => path).filter((path) => absent.has(path)), ...leftOut.unknown];
   leftovers.push(
@@ -90,6 +98,14 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
     unruled: unruled.map(({ path }) => path),
     covered,
   };
+}
+
+/** The files at or below `paths` that patch ciphertext into an object of the key's kind. */
+function patchesFor(workspace: Workspace, paths: readonly string[], { isOfKind }: NewPublicKey): string[] {
+  const repositories = new Set(paths.map((path) => workspace.repositoryAt(workspace.folderOf(path))));
+  const objects = [...repositories].flatMap((one) => graphOf(one).appliers.flatMap((applier) => applier.objects));
+  const origins = objects.filter(({ value }) => isOfKind(value)).flatMap(patchedCiphertextsOf);
+  return [...new Set(origins.map(({ file }) => file))].filter((file) => paths.some((path) => isInside(path, file)));
 }
 
 function nothingFor({ file }: NewPublicKey): UserError {

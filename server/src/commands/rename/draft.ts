@@ -1,4 +1,5 @@
 // The files while they are being renamed. Each step sees what the earlier ones did, and only the result leaves here.
+import { patchedCiphertextsOf } from '../../analysis/patched-ciphertexts';
 import type { MadeSecret } from '../../analysis/references';
 import { groupBy } from '../../collections';
 import {
@@ -14,7 +15,7 @@ import {
   yamlString,
 } from '../../document';
 import { Plaintext } from '../../keys';
-import { fieldsAt, isList, objectOf, type Origin } from '../../kubernetes';
+import { isList, objectOf, type Origin } from '../../kubernetes';
 import { basename } from '../../paths';
 import { bindingOfObject, envelopesIn, findOwner, ownerOf, wholeFileOf } from '../../protection/schemes';
 import { changeBetween, changedText, createFile, type FileChange } from '../../repository';
@@ -105,18 +106,17 @@ export class Draft {
   /** The documents whose values will not open under another name. An overlay's patch may bring some of its own. */
   private layersBoundToName(secret: MadeSecret): Layer[] {
     const { workspace } = this;
-    const { source, value } = secret.maker;
+    const { source, kind } = secret.maker;
     const document = workspace.document(source.file);
-    const sealed = fieldsAt(value, 'spec', 'encryptedData');
-    if (sealed.length > 0 && isList(objectOf(document.roots[source.document]).value)) {
+    if (kind === 'SealedSecret' && isList(objectOf(document.roots[source.document]).value)) {
       const message = `${whereIs(workspace, secret.nameAt)} is inside a List, where Keyloupe does not seal.`;
       throw refusal(message, 'Make it a YAML document of its own.');
     }
     if (!bindingOfObject(workspace, document, source.document).has('name')) return [];
     const layers = [source, ...layersOf(secret)];
-    const stray = sealed.find(({ value: { span } }) => !layers.some(({ file }) => file === span.file));
+    const stray = patchedCiphertextsOf(secret.maker).find((one) => !layers.some(({ file }) => file === one.file));
     if (!stray) return layers;
-    const message = `A patch at ${whereIs(workspace, stray.value.span)} brings a value that is sealed for the old name.`;
+    const message = `A patch at ${whereIs(workspace, stray)} brings a value that is sealed for the old name.`;
     throw refusal(message, 'Move it into a patch file of the kind SealedSecret first.');
   }
 

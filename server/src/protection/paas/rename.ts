@@ -4,6 +4,7 @@ import { type Document, formatPath, setValue, type TextEdit, touches } from '../
 import { basename, relative } from '../../paths';
 import { editFile } from '../../repository';
 import { bindingOf, formerNameOf, membersOf, rivalNamed } from '../../analysis/paas';
+import { ciphertextsPatchedInto } from '../../analysis/patched-ciphertexts';
 import {
   ciphertextEdits,
   encryptFor,
@@ -57,6 +58,18 @@ function requireOwnName(workspace: Workspace, paas: PaasObject): void {
   throw new UserError('overlay', 'An overlay gives this Paas another name, which its values are bound to.', remedy);
 }
 
+function requireNoPatchedValue(workspace: Workspace, objects: readonly PaasObject[]): void {
+  for (const { document, root } of objects) {
+    const repository = workspace.repositoryOf(document.path);
+    const patched = ciphertextsPatchedInto(repository, document.path, root).find(
+      ({ file }) => !objects.some((object) => object.document.path === file),
+    );
+    if (!patched) continue;
+    const message = `${relative(repository.root, patched.file)} patches in a value that is encrypted for the old name.`;
+    throw new UserError('overlay', message, 'Rename it by hand, then use the quick fix on each value.');
+  }
+}
+
 function requireFreeName(workspace: Workspace, paas: PaasObject, name: string): void {
   const repository = workspace.repositoryOf(paas.document.path);
   const rival = requirePaasName(name) !== paas.name && rivalNamed(repository, paas, name);
@@ -74,6 +87,7 @@ async function move(workspace: Workspace, paas: PaasObject, from: string, to: st
   requireOwnName(workspace, paas);
   requireFreeName(workspace, paas, to);
   const objects = family(workspace, paas, [from, to]);
+  if (paas.name !== to) requireNoPatchedValue(workspace, objects);
   const values = await rebound(workspace, objects, (object) => object.secrets, from, to);
   const changes = [...new Set(objects.map(({ document }) => document))].flatMap((document) => {
     const names = objects.flatMap((object) => (object.document === document ? nameEdits(object, from, to) : []));

@@ -1,7 +1,8 @@
 // Sealing values again: for a new certificate, or after a change of name or scope.
+import { ciphertextsPatchedInto } from '../../analysis/patched-ciphertexts';
 import { type Document, rootAt, setValue, type TextEdit } from '../../document';
 import { type Keys, Plaintext } from '../../keys';
-import { basename } from '../../paths';
+import { basename, relative } from '../../paths';
 import { editFile, type FileChange } from '../../repository';
 import { refuseListed } from '../../repository/listed';
 import {
@@ -19,7 +20,7 @@ import {
   withScope,
 } from '../../schemes/sealed';
 import { UserError } from '../../user-error';
-import { askNewValue, choose, type Outcome, type Target } from '../../workspace/action';
+import { askNewValue, choose, listOf, type Outcome, type Target } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
 import type { SealOptions } from './options';
 import { loadCertificate } from './certificates';
@@ -92,8 +93,10 @@ export async function reseal(
       if (fits) continue;
       values.set(key, opening?.plaintext ?? (await askAgain(workspace, draft, key)));
     }
-    if (options.scope && options.scope !== envelope.binding.scope)
+    if (options.scope && options.scope !== envelope.binding.scope) {
       draft.document = withScope(draft.document, root, options.scope);
+      draft.notes.push(...noteOnPatches(workspace, path, root));
+    }
     if (values.size === 0) continue;
     await draft.seal(root, binding, values);
     draft.document = withNotedBinding(draft.document, root, binding);
@@ -111,6 +114,15 @@ export async function reseal(
           },
         ],
       };
+}
+
+/** A patch can be resealed only once the object has its new scope. */
+function noteOnPatches(workspace: Workspace, path: string, root: number): string[] {
+  const repository = workspace.repositoryOf(path);
+  const files = new Set(
+    ciphertextsPatchedInto(repository, path, root).map(({ file }) => relative(repository.root, file)),
+  );
+  return files.size > 0 ? [`Warning: reseal ${listOf([...files])} too, whose values are for the old scope.`] : [];
 }
 
 async function askAgain(workspace: Workspace, draft: Draft, key: string): Promise<Plaintext> {
