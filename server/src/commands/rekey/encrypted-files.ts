@@ -10,16 +10,18 @@ import type { Workspace } from '../../workspace/workspace';
 const FILES_PER_BREATH = 100;
 
 /** The saved files at or below `paths` that hold SOPS ciphertext or name a kind that is encrypted. They may not parse. */
-export async function* encryptedFiles(workspace: Workspace, paths: readonly string[]): AsyncGenerator<Document> {
+export async function* encryptedFiles(
+  workspace: Workspace,
+  paths: readonly string[],
+  isWanted = mentionsScheme,
+): AsyncGenerator<Document> {
   const files = new Set(paths.flatMap((path) => filesAt(workspace, path)));
   let count = 0;
   for (const path of files) {
     if (++count % FILES_PER_BREATH === 0) await breathe();
     const repository = workspace.repositoryOf(path);
-    const document = workspace.isOpen(path)
-      ? repository.files.saved(path)
-      : repository.files.document(path, mentionsScheme);
-    if (document && (document.text === '' ? mayBeEncrypted(workspace, document) : mentionsScheme(document.text)))
+    const document = workspace.isOpen(path) ? repository.files.saved(path) : repository.files.document(path, isWanted);
+    if (document && (document.text === '' ? mayBeEncrypted(workspace, document) : isWanted(document.text)))
       yield document;
   }
 }

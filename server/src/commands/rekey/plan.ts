@@ -1,6 +1,4 @@
-import { patchedCiphertextsOf } from '../../analysis/patched-ciphertexts';
 import { remember } from '../../collections';
-import { graphOf } from '../../deploy';
 import type { Document } from '../../document';
 import type { Recipient } from '../../keys';
 import { isInside } from '../../paths';
@@ -15,13 +13,12 @@ import { listOf } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
 import { encryptedFiles } from './encrypted-files';
 import type { Leftover, Plan } from './model';
+import { leftInManifests, leftInPatches } from './out-of-reach';
 import { publicKeyJob, seemsMoved } from './public-keys';
 import { leftoverOf } from './run';
 import { filesLeftOut } from './sparse';
 
 const FILES_AT_ONCE = 150;
-const IN_PATCH =
-  'A patch in it holds ciphertext. Move that into a patch file of the kind that it changes, and rekey again.';
 const LEFT_OUT = 'It lies outside the sparse checkout. Add its folder with `git sparse-checkout add`, and rekey again.';
 
 /** Prompts for nothing and connects nowhere. A file that cannot be planned is a leftover, and stops no other. */
@@ -79,15 +76,16 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
     }
   }
   for (const [key, files] of covered) {
-    const patches = patchesFor(workspace, paths, key).filter((path) => !files.includes(path));
+    const patches = leftInPatches(workspace, paths, key, files);
     if (files.length + patches.length + leftOut.unknown.size === 0) throw nothingFor(key);
-    leftovers.push(...patches.map((path) => ({ path, reason: IN_PATCH })));
+    leftovers.push(...patches);
   }
 
   const outOfReach = [...jobs.map(({ path }) => path).filter((path) => absent.has(path)), ...leftOut.unknown];
   leftovers.push(
     ...outOfReach.map((path) => ({ path, reason: LEFT_OUT })),
     ...unruled.flatMap((document) => stillOpenToLeavers(workspace, document, leavers)),
+    ...(await leftInManifests(workspace, paths, leavers)),
   );
   return {
     jobs: jobs.filter(({ path }) => !absent.has(path)),
@@ -98,14 +96,6 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
     unruled: unruled.map(({ path }) => path),
     covered,
   };
-}
-
-/** The files at or below `paths` that patch ciphertext into an object of the key's kind. */
-function patchesFor(workspace: Workspace, paths: readonly string[], { isOfKind }: NewPublicKey): string[] {
-  const repositories = new Set(paths.map((path) => workspace.repositoryAt(workspace.folderOf(path))));
-  const objects = [...repositories].flatMap((one) => graphOf(one).appliers.flatMap((applier) => applier.objects));
-  const origins = objects.filter(({ value }) => isOfKind(value)).flatMap(patchedCiphertextsOf);
-  return [...new Set(origins.map(({ file }) => file))].filter((file) => paths.some((path) => isInside(path, file)));
 }
 
 function nothingFor({ file }: NewPublicKey): UserError {
