@@ -3,7 +3,7 @@ import { copyFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 
 /** Our code loads these with `import()` or `require()`, when it needs them. */
-const LIBRARIES = ['node-forge', 'yaml', 'jsonc-parser', 'bcrypt-pbkdf'];
+const LIBRARIES = ['node-forge', 'yaml', 'jsonc-parser', 'bcrypt-pbkdf', 're2js'];
 
 export const LIBRARY_ENTRIES = Object.fromEntries(LIBRARIES.map((name) => [`lib/${name}`, name]));
 

@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { expect, test } from 'vitest';
-import { compileGoRegexp } from '../../server/src/schemes/go-regexp';
+import { compileGoRegexp } from '../../server/src/go-regexp';
 
 const TEXTS = ['', 'a', 'b', 'ab', 'A', 'a\n', '\na', 'a-b', 'a|b', 'xb', 'ax'];
 

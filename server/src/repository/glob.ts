@@ -1,6 +1,6 @@
 // Globs that a repository supplies, and that must therefore match in bounded time.
 import picomatch from 'picomatch';
-import { compileGoRegexp, type Matcher } from '../schemes/go-regexp';
+import { compileGoRegexp, type Matcher } from '../go-regexp';
 
 const LONGEST = 1000;
 // JavaScript's regular expressions backtrack, at a cost that grows steeply with a glob's wildcards.

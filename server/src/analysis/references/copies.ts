@@ -1,7 +1,7 @@
 // The annotations by which reflector, kubernetes-replicator and their like copy or fill a Secret.
 import { textAt } from '../../document';
 import { fieldsAt, isTrue, type Scalar, settingAt, type Value, valueAt } from '../../kubernetes';
-import { compileGoRegexp } from '../../schemes/go-regexp';
+import { compileGoRegexp } from '../../go-regexp';
 
 const REFLECTOR = 'reflector.v1.k8s.emberstack.com';
 const REPLICATOR = 'replicator.v1.mittwald.de';

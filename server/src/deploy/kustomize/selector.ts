@@ -1,5 +1,5 @@
 // The `target` of a patch.
-import { RE2JS } from 're2js';
+import { compileGoRegexp } from '../../go-regexp';
 import { textAt } from '../../document';
 import type { BuiltObject } from '../model';
 import { effectiveNamespace } from '../object';
@@ -37,12 +37,7 @@ export function compilePattern(pattern: string): Test<string> | undefined {
   if (/^[\w-]+(\.[\w-]+)*$/.test(pattern)) {
     return (text) => text.length === pattern.length && [...pattern].every((one, at) => one === '.' || one === text[at]);
   }
-  try {
-    const compiled = RE2JS.compile(pattern);
-    return (text) => compiled.matches(text);
-  } catch {
-    return undefined;
-  }
+  return compileGoRegexp(`^(?:${pattern})$`);
 }
 
 function compileSelector(selector: string, field: string): Test<Value> | undefined {

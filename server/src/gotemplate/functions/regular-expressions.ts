@@ -1,4 +1,5 @@
-import { RE2JS, RE2JSSyntaxException } from 're2js';
+import type { RE2JS } from 're2js';
+import { re2 } from '../../go-regexp';
 import { decode, encode, isValidUtf8, type Bytes } from '../bytes';
 import { checkSize } from '../runtime/budget';
 import { fail, unmodelled } from '../runtime/faults';
@@ -23,9 +24,9 @@ function compile(pattern: Bytes, { budget }: Call): RE2JS | undefined {
   const foldedRanges = /\(\?[a-zA-Z]*i/.test(pattern) ? count(/-(?:\\x\{|[\x80-\xff])/g) : 0;
   budget.spend(50 + pattern.length * (2 + factor / 4) + 1000 * count(/\\p/gi) + 25_000 * foldedRanges);
   try {
-    return isValidUtf8(pattern) ? RE2JS.compile(decode(pattern)) : undefined;
+    return isValidUtf8(pattern) ? re2().RE2JS.compile(decode(pattern)) : undefined;
   } catch (error) {
-    if (error instanceof RE2JSSyntaxException) return undefined;
+    if (error instanceof re2().RE2JSSyntaxException) return undefined;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import type { RE2JS } from 're2js';
+import { compileGoRegexp } from '../../go-regexp';
 import { groupBy } from '../../collections';
 import type { Node } from '../../document';
 import { schemaOfVersion, versionsOf } from './crd';
@@ -44,21 +44,6 @@ export async function loadSchemas(roots: readonly Node[] = []): Promise<Schemas>
     builtInKinds: (apiVersion) => byVersion.get(apiVersion)?.map((id) => id.slice(apiVersion.length + 1)) ?? [],
     isBuiltIn: (apiVersion) => byVersion.has(apiVersion),
     resolve: (schema) => (schema.ref === undefined ? schema : (definitions[schema.ref] ?? { open: true })),
-    // Only CRDs have patterns.
-    matches: custom.size > 0 ? patternTest((await import('re2js')).RE2JS) : () => undefined,
-  };
-}
-
-function patternTest(engine: typeof RE2JS): PatternTest {
-  const compiled = new Map<string, RE2JS | undefined>();
-  return (pattern, text) => {
-    if (!compiled.has(pattern)) {
-      try {
-        compiled.set(pattern, engine.compile(pattern));
-      } catch {
-        compiled.set(pattern, undefined);
-      }
-    }
-    return compiled.get(pattern)?.matcher(text).find();
+    matches: (pattern, text) => compileGoRegexp(pattern)?.(text),
   };
 }

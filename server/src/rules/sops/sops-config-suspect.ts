@@ -1,7 +1,7 @@
 import { type Document, entryOf, itemsOf, lineEnd, nodeAt } from '../../document';
 import { basename, dirname, isInside, relative } from '../../paths';
 import type { Repository } from '../../repository';
-import { compileGoRegexp } from '../../schemes/go-regexp';
+import { compileGoRegexp } from '../../go-regexp';
 import { mismatches } from '../../schemes/shape';
 import { type CreationRule, RULE_KEY_FIELDS, SOPS_CONFIG_SHAPE } from '../../schemes/sops';
 import { ruleHeading } from '../../schemes/sops/config-problems';

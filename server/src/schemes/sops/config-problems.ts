@@ -12,7 +12,7 @@ import {
   typeOf,
 } from '../../document';
 import { ageRecipientProblem, type Recipient } from '../../keys';
-import { compileGoRegexp } from '../go-regexp';
+import { compileGoRegexp } from '../../go-regexp';
 import { mismatches } from '../shape';
 import { type CreationRule, RULE_KEY_FIELDS, type SopsConfig } from './config';
 import { SOPS_CONFIG_SHAPE } from './config-shape';

@@ -13,7 +13,7 @@ import {
 } from '../../document';
 import type { Fields, Recipient, RecipientType } from '../../keys';
 import { dirname, isInside, relative } from '../../paths';
-import { compileGoRegexp } from '../go-regexp';
+import { compileGoRegexp } from '../../go-regexp';
 import { fieldsOf, selectorsIn } from './metadata';
 import { recipientsIn } from './recipient-text';
 import { type KeyGroups, recipientOf, sameRecipient } from './recipients';

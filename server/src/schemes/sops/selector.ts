@@ -1,6 +1,6 @@
 // The six ways to say which values are encrypted.
 import type { Path } from '../../document';
-import { compileGoRegexp, type Matcher, quoteGoRegexp } from '../go-regexp';
+import { compileGoRegexp, type Matcher, quoteGoRegexp } from '../../go-regexp';
 
 export const SELECTOR_FIELDS = [
   'encrypted_regex',

@@ -1,5 +1,5 @@
 // What each form of substitution gives.
-import { compileGoRegexp, quoteGoRegexp } from '../../../schemes/go-regexp';
+import { compileGoRegexp, quoteGoRegexp } from '../../../go-regexp';
 import { hasDefault, type Part, type Reference } from './parse';
 
 /** Undefined for a variable whose value is not known. One that is known to be unset is empty. */

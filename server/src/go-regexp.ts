@@ -1,10 +1,16 @@
 // Go's regular expressions. JavaScript's reject some of them, silently misread others, and can take exponential time.
-import { RE2JS } from 're2js';
+import type * as Re2 from 're2js';
 
 export type Matcher = (text: string) => boolean;
 
 const MAX_CACHED = 1000;
 const cache = new Map<string, Matcher | undefined>();
+
+/** Loaded only when it is needed, to keep start-up quick. No caller can wait for an `import()`. */
+export function re2(): typeof Re2 {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return require('re2js') as typeof Re2;
+}
 
 /** An unanchored matcher, or undefined for a pattern that Go rejects. */
 export function compileGoRegexp(pattern: string): Matcher | undefined {
@@ -23,10 +29,10 @@ function wordMatcher(pattern: string): Matcher | undefined {
 }
 
 function compile(pattern: string): Matcher | undefined {
-  // Outside the guard: the library loads on first use, and a failure to load says nothing about the pattern.
-  const engine = RE2JS;
+  // Outside the guard, since a failure to load says nothing about the pattern.
+  const { RE2JS } = re2();
   try {
-    const compiled = engine.compile(pattern);
+    const compiled = RE2JS.compile(pattern);
     return (text) => compiled.test(text);
   } catch {
     return undefined;
