@@ -57,6 +57,15 @@ test.each([
   await expectToStayFresh(files);
 });
 
+test('a finding that needed a key goes with it, also in a file that is checked before the encrypted one', async () => {
+  const repo = testWorkspace({ 'a.md': PASSWORD, 'z.sops.yaml': password });
+  const panel = problemsPanel(repo);
+  expect((await panel.after())['/repo/a.md']).toHaveLength(1);
+  repo.workspace.keyring.lock();
+  panel.rescan();
+  expect((await panel.after())['/repo/a.md']).toBeUndefined();
+});
+
 test('a closed file whose findings stay the same is not sent again', async () => {
   const repo = testWorkspace({ 'a.md': `Key: ${otherKey.identity}`, 'b.md': '' });
   const panel = problemsPanel(repo);

@@ -19,6 +19,7 @@ export function problemsPanel({ workspace }) {
   });
   diagnostics.everythingChanged();
   return {
+    rescan: () => diagnostics.everythingChanged(),
     async after(...paths) {
       for (const path of paths) diagnostics.changed(path);
       while (diagnostics.working) await breathe();

@@ -187,6 +187,7 @@ export class Diagnostics {
     const { workspace, open } = this.session;
     this.rescan = false;
     for (const path of open.keys()) this.urgent.add(path);
+    for (const path of this.published.keys()) this.unconfirmed.add(path);
     const folders = workspace.folders.filter((folder) => workspace.host.stat(folder));
     for (const folder of folders) await inSlices(workspace.repositoryAt(folder).store.list());
     for (const path of [...this.published.keys(), ...folders.flatMap((folder) => filesToCheck(workspace, folder))]) {
