@@ -6,12 +6,6 @@ export type Matcher = (text: string) => boolean;
 const MAX_CACHED = 1000;
 const cache = new Map<string, Matcher | undefined>();
 
-/** Loaded only when it is needed, to keep start-up quick. No caller can wait for an `import()`. */
-export function re2(): typeof Re2 {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  return require('re2js') as typeof Re2;
-}
-
 /** An unanchored matcher, or undefined for a pattern that Go rejects. */
 export function compileGoRegexp(pattern: string): Matcher | undefined {
   if (!cache.has(pattern)) {
@@ -29,8 +23,9 @@ function wordMatcher(pattern: string): Matcher | undefined {
 }
 
 function compile(pattern: string): Matcher | undefined {
-  // Outside the guard, since a failure to load says nothing about the pattern.
-  const { RE2JS } = re2();
+  // Loaded only now to keep start-up quick, and outside the guard: a failure to load says nothing about the pattern.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { RE2JS } = require('re2js') as typeof Re2;
   try {
     const compiled = RE2JS.compile(pattern);
     return (text) => compiled.test(text);

@@ -1,5 +1,4 @@
-import type { RE2JS } from 're2js';
-import { re2 } from '../../go-regexp';
+import type * as Re2 from 're2js';
 import { decode, encode, isValidUtf8, type Bytes } from '../bytes';
 import { checkSize } from '../runtime/budget';
 import { fail, unmodelled } from '../runtime/faults';
@@ -13,7 +12,7 @@ interface Match {
 }
 
 /** Counted repeats, Unicode classes and wide ranges without case are slow to compile, so they are paid for first. */
-function compile(pattern: Bytes, { budget }: Call): RE2JS | undefined {
+function compile(pattern: Bytes, { budget }: Call): Re2.RE2JS | undefined {
   const repeats = [...pattern.matchAll(/\{\d*,?\d*\}/g)].map(([counts]) => Math.max(...counts.split(/\D/).map(Number)));
   const factor = Math.min(
     1000,
@@ -23,19 +22,22 @@ function compile(pattern: Bytes, { budget }: Call): RE2JS | undefined {
   const count = (part: RegExp): number => pattern.match(part)?.length ?? 0;
   const foldedRanges = /\(\?[a-zA-Z]*i/.test(pattern) ? count(/-(?:\\x\{|[\x80-\xff])/g) : 0;
   budget.spend(50 + pattern.length * (2 + factor / 4) + 1000 * count(/\\p/gi) + 25_000 * foldedRanges);
+  // Loaded only now to keep start-up quick.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { RE2JS, RE2JSSyntaxException } = require('re2js') as typeof Re2;
   try {
-    return isValidUtf8(pattern) ? re2().RE2JS.compile(decode(pattern)) : undefined;
+    return isValidUtf8(pattern) ? RE2JS.compile(decode(pattern)) : undefined;
   } catch (error) {
-    if (error instanceof re2().RE2JSSyntaxException) return undefined;
+    if (error instanceof RE2JSSyntaxException) return undefined;
     throw error;
   }
 }
 
-const mustCompile = (pattern: Bytes, call: Call): RE2JS =>
+const mustCompile = (pattern: Bytes, call: Call): Re2.RE2JS =>
   compile(pattern, call) ?? fail('The regular expression is invalid.');
 
 /** Up to `limit` matches, or all if it is negative. Like Go, ignores an empty match right after another match. */
-function findMatches(expression: RE2JS, text: Bytes, limit: number, { budget }: Call): Match[] {
+function findMatches(expression: Re2.RE2JS, text: Bytes, limit: number, { budget }: Call): Match[] {
   if (!isValidUtf8(text)) unmodelled();
   const input = decode(text);
   const matcher = expression.matcher(input);
