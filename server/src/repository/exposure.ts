@@ -6,7 +6,7 @@ import { compileGlob } from './glob';
 // git-crypt, transcrypt, git-agecrypt, strongbox and sops as a clean filter all encrypt on the way into git.
 const ENCRYPTING_FILTER = /crypt|sops|strongbox/;
 // A pattern, and the last word about its filter: `filter=NAME`, or `-filter` and `!filter` for none.
-const FILTER_LINE = /^[ \t]*(?:"([^"]+)"|([^\s#!"]\S*))[ \t].*(?<!\S)[-!]?filter(?:=(\S*))?(?!\S)/gm;
+const FILTER_LINE = /^[ \t]*(?:"([^"\n]+)"|([^\s#!"]\S*))[ \t].*(?<!\S)[-!]?filter(?:=(\S*))?(?!\S)/gm;
 
 /** A buffer that was never saved counts as a file that git would add. */
 export function reachesGit(files: Files, path: string): boolean {
