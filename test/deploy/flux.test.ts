@@ -92,6 +92,16 @@ describe('decryption from a parent', () => {
     expect(fates('apps/db/secret.yaml')).toEqual(['z/y db shop/db flux']);
   });
 
+  test('a root may be an item of a List', () => {
+    const inList = (items) => ({ apiVersion: 'v1', kind: 'List', items });
+    const { fates } = graphOf({
+      'clusters/prod/sync.yaml': inList(bootstrap()['clusters/prod/flux-system/gotk-sync.yaml']),
+      'clusters/prod/db.yaml': inList([flux('db', './apps/db', DECRYPTION)]),
+      ...db,
+    });
+    expect(fates('apps/db/secret.yaml')).toEqual(['clusters/prod db shop/db flux']);
+  });
+
   test('is unknown below a parent whose path holds a variable', () => {
     const patches = [{ target: { kind: 'Kustomization' }, patch: addDecryption }];
     const { placements, reasons } = graphOf({

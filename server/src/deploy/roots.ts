@@ -137,10 +137,8 @@ function* gitOpsObjectsIn(fileTree: FileTree, files: readonly string[]): Steps<B
     const isKustomization = isKustomizationFile(file);
     if (!isKustomization && !GITOPS_GROUP.test(fileTree.summary(file, 'glance').text)) continue;
     const { documents } = fileTree.summary(file, isKustomization ? 'whole' : 'manifest');
-    for (const [document, root] of documents.entries()) {
-      if (!GITOPS_GROUP.test(textAt(root, 'apiVersion') ?? '')) continue;
-      for (const object of objectsOf(root, file, document)) written.push(object, ...objectsMadeBy(fileTree, object));
-    }
+    for (const object of documents.flatMap((root, document) => objectsOf(root, file, document)))
+      if (GITOPS_GROUP.test(object.group)) written.push(object, ...objectsMadeBy(fileTree, object));
   }
   return written;
 }
