@@ -4,9 +4,10 @@ import { worded } from '../../server/src/advice';
 import { setEverywhere } from '../../server/src/commands/rotate/everywhere';
 import { environmentOf } from '../../server/src/commands/variables';
 import { Plaintext } from '../../server/src/keys';
+import { toText } from '../support/flux';
 import { myKey, otherKey } from '../support/keys';
 import { administrator, cipher, openedIn, paas, secrets } from '../support/paas';
-import { committed, controller, newController, sealedSecret, sealedWorkspace } from '../support/sealed';
+import { committed, controller, listOfObjects, newController, sealedSecret, sealedWorkspace } from '../support/sealed';
 import { encrypted, secret, testWorkspace } from '../support/workspace';
 
 const OLD = 'marigold-7421';
@@ -69,6 +70,58 @@ describe('changing a value everywhere', () => {
         .sort(),
     ).toEqual(['conflict.yaml', 'd.yaml', 'edited.yaml', 'theirs.yaml']);
     expect([outcome.isComplete, repo.read('edited.yaml')]).toEqual([false, files['edited.yaml']]);
+  });
+
+  describe.each([
+    ["a Secret's data", async (value) => secret(`data:\n  db.yaml: ${btoa(await holding(`pw: ${value}`))}\n`)],
+    ['an inline patch', async (value) => toText({ patches: [{ patch: await holding(`pw: ${value}`) }] })],
+    ['a List of SOPS files', async (value) => listOfObjects(await holding(`pw: ${value}`))],
+    ['a List of SealedSecrets', (value) => listOfObjects(sealedSecret({ pw: controller.seal(value) }))],
+  ])('with ciphertext inside %s', (_, around) => {
+    const repoWith = async (value) =>
+      sealedWorkspace({ 'a.yaml': FILES['a.yaml'], 'outer.yaml': await around(value) }, { keys: [controller] });
+
+    it('names a copy there, and does not claim to be done', async () => {
+      const repo = await repoWith(OLD);
+      const before = repo.read('outer.yaml');
+      const outcome = await rotate(repo);
+      expect(said(outcome)).toMatch(/also in outer.yaml \S+\.pw, inside another object/);
+      expect([outcome.isComplete, repo.read('outer.yaml')]).toEqual([false, before]);
+      expect(await repo.get('a.yaml', 'again')).toBe('tulip-9');
+    });
+
+    it('is done when that is another value', async () => {
+      const outcome = await rotate(await repoWith('sorrel-3310'));
+      expect([outcome.isComplete, said(outcome)]).toEqual([true, 'Changed 2 values in 1 file.']);
+    });
+
+    it('is told of after a plain change too', async () => {
+      expect(said(await (await repoWith(OLD)).set('a.yaml', 'password', 'tulip-9'))).toContain('outer.yaml');
+    });
+  });
+
+  it("names a SOPS file in a Secret's data that it cannot open", async () => {
+    const theirs = await holding(`pw: ${OLD}`, { recipients: [otherKey.recipient] });
+    const repo = testWorkspace({ 'a.yaml': FILES['a.yaml'], 'b.yaml': secret(`data:\n  db.yaml: ${btoa(theirs)}\n`) });
+    const outcome = await rotate(repo);
+    expect([outcome.isComplete, said(outcome)]).toEqual([false, expect.stringContaining('Could not open b.yaml,')]);
+  });
+
+  it('names a JSON patch that brings a sealed value, and changes a patch of the same kind', async () => {
+    const target = { kind: 'SealedSecret' };
+    const files = {
+      ...FILES,
+      'kustomization.yaml': toText({
+        resources: ['d.yaml'],
+        patches: [{ target, path: 'j.yaml' }, { path: 'p.yaml' }],
+      }),
+      'j.yaml': `- { op: add, path: /spec/encryptedData/one, value: ${controller.seal(OLD)} }\n`,
+      'p.yaml': sealedSecret({ two: controller.seal(OLD) }),
+    };
+    const repo = sealedWorkspace(files, { keys: [controller] });
+    const outcome = await rotate(repo);
+    expect([outcome.isComplete, said(outcome)]).toEqual([false, expect.stringContaining('Could not open j.yaml,')]);
+    expect(await repo.get('p.yaml', 'two')).toBe('tulip-9');
   });
 
   it('never seals a copy for a given certificate in place of its own', async () => {

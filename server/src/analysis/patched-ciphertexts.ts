@@ -19,6 +19,12 @@ export function ciphertextsPatchedInto(repository: Repository, path: string, roo
     .flatMap(({ object }) => (object.source.document === root ? patchedCiphertextsOf(object) : []));
 }
 
+/** The files that patch ciphertext into any of the wanted objects. */
+export function filesPatchingCiphertext(repository: Repository, isWanted: (object: BuiltObject) => boolean): string[] {
+  const objects = graphOf(repository).appliers.flatMap((applier) => applier.objects.filter(isWanted));
+  return [...new Set(objects.flatMap(patchedCiphertextsOf).map(({ file }) => file))];
+}
+
 function ciphertextsIn(value: Value): Origin[] {
   if (value.kind === 'scalar') return CIPHERTEXT.test(value.value) ? [value.span] : [];
   // A SealedSecret's template is in clear.

@@ -23,4 +23,4 @@ export {
 } from './object';
 export { concernsSecrets } from './secret-builds';
 export { sourceNameOf } from './sources/sources';
-export { parseInline } from './summary';
+export { detectSops, parseInline } from './summary';

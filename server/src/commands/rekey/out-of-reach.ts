@@ -1,12 +1,12 @@
 // Ciphertext that is no file of its own, which a rekey cannot change and must not pass over in silence.
-import { patchedCiphertextsOf } from '../../analysis/patched-ciphertexts';
-import { embeddedFilesIn, graphOf, objectsWrittenIn } from '../../deploy';
+import { filesPatchingCiphertext } from '../../analysis/patched-ciphertexts';
 import type { Recipient } from '../../keys';
 import { isInside } from '../../paths';
 import type { NewPublicKey } from '../../protection/rekey';
-import { holdsSignedCiphertext, wholeFileOf } from '../../protection/schemes';
+import { holdsSignedCiphertext } from '../../protection/schemes';
 import { listOf } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
+import { mayHoldCiphertext, nestedFilesIn } from '../nested-files';
 import { encryptedFiles } from './encrypted-files';
 import type { Leftover } from './model';
 
@@ -21,9 +21,8 @@ export function leftInPatches(
   covered: readonly string[],
 ): Leftover[] {
   const repositories = new Set(paths.map((path) => workspace.repositoryAt(workspace.folderOf(path))));
-  const objects = [...repositories].flatMap((one) => graphOf(one).appliers.flatMap((applier) => applier.objects));
-  const origins = objects.filter(({ value }) => isOfKind(value)).flatMap(patchedCiphertextsOf);
-  return [...new Set(origins.map(({ file }) => file))]
+  return [...repositories]
+    .flatMap((repository) => filesPatchingCiphertext(repository, ({ value }) => isOfKind(value)))
     .filter((file) => paths.some((path) => isInside(path, file)) && !covered.includes(file))
     .map((path) => ({ path, reason: IN_PATCH }));
 }
@@ -36,13 +35,10 @@ export async function leftInManifests(
 ): Promise<Leftover[]> {
   const leftovers: Leftover[] = [];
   if (leavers.length === 0) return leftovers;
-  const mayHoldFile = (text: string): boolean => holdsSignedCiphertext(text) || /\bkind["']?:\s*["']?Secret/.test(text);
-  for await (const document of encryptedFiles(workspace, paths, mayHoldFile)) {
-    const { path, text, format, problems } = document;
-    if (format === 'binary' || problems.length > 0 || wholeFileOf(workspace, document)) continue;
-    const embedded = objectsWrittenIn(document).flatMap(embeddedFilesIn);
-    const inner = [text, ...embedded.map((file) => file.text)].filter(holdsSignedCiphertext);
-    const held = leavers.filter(({ id }) => inner.some((one) => one.includes(id)));
+  for await (const document of encryptedFiles(workspace, paths, mayHoldCiphertext)) {
+    const { path } = document;
+    const nested = nestedFilesIn(workspace, document).filter(({ text }) => holdsSignedCiphertext(text));
+    const held = leavers.filter(({ id }) => nested.some(({ text }) => text.includes(id)));
     const names = new Set(held.map((leaver) => workspace.repositoryOf(path).config(path).labelOf(leaver)));
     const reason = `${listOf([...names])} can still open a SOPS file inside it. Take that out, rekey it, and put it back.`;
     if (names.size > 0) leftovers.push({ path, reason });

@@ -2,10 +2,11 @@
 import { type Address, addressId, type Document, formatPath, lookup, resolveAlias } from '../../document';
 import type { Keys, Plaintext } from '../../keys';
 import { relative } from '../../paths';
-import { holdsSignedCiphertext } from '../../protection/schemes';
+import { holdsSignedCiphertext, mentionsScheme } from '../../protection/schemes';
 import { isOurFile } from '../../rules/shared/broken-files';
 import { UserError } from '../../user-error';
 import type { Workspace } from '../../workspace/workspace';
+import { mayHoldCiphertext, nestedFilesIn } from '../nested-files';
 import { type OpenValue, openValues } from '../open-values';
 import { encryptedFiles } from '../rekey/encrypted-files';
 
@@ -18,6 +19,8 @@ export interface Place extends OpenValue {
 
 export interface Search {
   readonly places: readonly Place[];
+  /** Those inside another object, which can only be read. */
+  readonly nested: readonly Place[];
   /** The files that were not searched, or only in part. */
   readonly closed: readonly string[];
 }
@@ -25,23 +28,31 @@ export interface Search {
 /** Every encrypted value of the repository that `keys` open. A value with aliases counts once. */
 export async function allValues(workspace: Workspace, root: string, keys: Keys): Promise<Search> {
   const places: Place[] = [];
-  const closed: string[] = [];
-  for await (const saved of encryptedFiles(workspace, [root])) {
-    const document = workspace.peek(saved.path) ?? saved;
-    const { path, text, problems } = document;
-    if (problems.length > 0) {
-      if (text === '' || holdsSignedCiphertext(text) || isOurFile(document)) closed.push(path);
-      continue;
-    }
+  const nested: Place[] = [];
+  const closed = new Set<string>();
+  const placesIn = async (document: Document): Promise<Place[]> => {
     const { values, failure } = await openValues(workspace, document, keys).catch((error: unknown) => {
       if (!(error instanceof UserError) || error.code === 'cancelled') throw error;
       return { values: [], failure: error };
     });
-    if (failure) closed.push(path);
+    if (failure) closed.add(document.path);
     const written = new Map(values.toReversed().map((one) => [writtenAt(document, one.address), one]));
-    places.push(...[...written.values()].reverse().map((one) => ({ ...one, document })));
+    return [...written.values()].reverse().map((one) => ({ ...one, document }));
+  };
+  for await (const saved of encryptedFiles(workspace, [root], mayHoldCiphertext)) {
+    const document = workspace.peek(saved.path) ?? saved;
+    const { path, text, problems } = document;
+    if (problems.length > 0) {
+      if (text === '' || holdsSignedCiphertext(text) || (mentionsScheme(text) && isOurFile(document))) closed.add(path);
+      continue;
+    }
+    places.push(...(await placesIn(document)));
+    for (const inner of nestedFilesIn(workspace, document)) {
+      if (inner.problems.length > 0) closed.add(path);
+      else nested.push(...(await placesIn(inner)));
+    }
   }
-  return { places, closed };
+  return { places, nested, closed: [...closed] };
 }
 
 function writtenAt(document: Document, address: Address): unknown {

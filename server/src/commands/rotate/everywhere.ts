@@ -3,20 +3,19 @@ import type { Advice } from '../../advice';
 import { groupBy } from '../../collections';
 import { type Document, formatPath, reparse } from '../../document';
 import type { Plaintext } from '../../keys';
-import { relative } from '../../paths';
 import { decodeIfBase64 } from '../../protection/base64';
 import { refuseForeignFlags } from '../../protection/flags';
 import { type KeyReference, locate } from '../../protection/locate';
 import { ownerOf } from '../../protection/schemes';
 import { changeBetween, changedText, type FileChange } from '../../repository';
 import { UserError } from '../../user-error';
-import { choose, countOf, listOf, type Outcome, type WriteOptions } from '../../workspace/action';
+import { choose, countOf, type Outcome, type WriteOptions } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
 import { meantValue } from '../given-value';
 import { openValues } from '../open-values';
-import { filesLeftOut } from '../rekey/sparse';
-import { allValues, describePlace, embeds, isAt, type Place } from './copies';
+import { allValues, describePlace, isAt, type Place } from './copies';
 import { type Anchor, journalChange, leftByKilledRun } from './journal';
+import { leftBehind } from './left-behind';
 
 export interface RotateOptions extends WriteOptions {
   readonly cert?: string;
@@ -25,7 +24,7 @@ export interface RotateOptions extends WriteOptions {
 }
 
 export interface Rotation extends Outcome {
-  /** False when a file that may hold a copy could not be opened. */
+  /** False when a copy could not be written, or a file that may hold one could not be opened. */
   readonly isComplete: boolean;
 }
 
@@ -51,25 +50,15 @@ export async function setEverywhere(
   const value = (options.raw && decodeIfBase64(document, address, given)) || given;
   const old = value.equals(own.plaintext) ? ((await committedValue(workspace, own)) ?? value) : own.plaintext;
 
-  const { places, closed: locked } = await allValues(workspace, root, workspace.keyring.interactive);
-  const leftOut = await filesLeftOut(workspace, [root]);
-  const closed = [...locked, ...leftOut.documents.map((one) => one.path), ...leftOut.unknown];
-  const others = places.filter((one) => !isAt(one, path, own.address));
+  const search = await allValues(workspace, root, workspace.keyring.interactive);
+  const others = search.places.filter((one) => !isAt(one, path, own.address));
   const unfinished = leftByKilledRun(workspace, own, others);
   const copies = others.filter((one) => (old.length > 0 && one.plaintext.equals(old)) || unfinished.includes(one));
   const targets = [own, ...copies].filter(({ plaintext }) => !plaintext.equals(value));
   const files = new Set(targets.map((one) => one.document.path));
   refuseUnusedFlags(own, targets, options);
 
-  const embedding = others.filter((one) => embeds(one, old)).map((one) => describePlace(root, one));
-  const unopened = closed.map((one) => relative(root, one));
-  const warnings = [
-    ...(embedding.length > 0
-      ? [`The old value is also part of ${listOf(embedding, Infinity)}. Change that by hand.`]
-      : []),
-    ...(closed.length > 0 ? [`Could not open ${listOf(unopened, Infinity)}, which may still hold the old value.`] : []),
-  ];
-  const isComplete = closed.length === 0;
+  const { warnings, isComplete } = await leftBehind(workspace, root, { ...search, places: others }, old, value);
   if (targets.length === 0) return { changes: [], notes: ['It has that value already.', ...warnings], isComplete };
 
   const amount = `${countOf(targets.length, 'value')} in ${countOf(files.size, 'file')}`;

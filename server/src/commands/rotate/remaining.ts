@@ -25,10 +25,14 @@ export async function noteOnCopies(
   const { values } = await openValues(workspace, document, keys);
   const old = values.find((one) => isAt({ ...one, document }, document.path, address))?.plaintext;
   if (!old || old.equals(value) || isHarmless(String(address.path.at(-1)), old.text() ?? 'binary')) return [];
-  const { places } = await allValues(workspace, root, keys);
+  const { places, nested } = await allValues(workspace, root, keys);
   const others = places.filter((one) => !isAt(one, document.path, address));
   const copies = others.filter(({ plaintext }) => plaintext.equals(old));
-  const names = [...copies, ...others.filter((one) => embeds(one, old))].map((one) => describePlace(root, one));
+  const byHand = [
+    ...nested.filter(({ plaintext }) => plaintext.equals(old)),
+    ...[...others, ...nested].filter((one) => embeds(one, old)),
+  ];
+  const names = [...copies, ...byHand].map((one) => describePlace(root, one));
   if (names.length === 0) return [];
   const text = `The old value is still in ${listOf(names)}.`;
   const cli = 'To change its copies too, set the same value with --everywhere.';
