@@ -85,7 +85,7 @@ describe('changing a value everywhere', () => {
       const repo = await repoWith(OLD);
       const before = repo.read('outer.yaml');
       const outcome = await rotate(repo);
-      expect(said(outcome)).toMatch(/also in outer.yaml \S+\.pw, inside another object/);
+      expect(said(outcome)).toMatch(/stays in outer.yaml \S+\.pw \(in (db.yaml|patches\[0\].patch|items\[0\])\)/);
       expect([outcome.isComplete, repo.read('outer.yaml')]).toEqual([false, before]);
       expect(await repo.get('a.yaml', 'again')).toBe('tulip-9');
     });

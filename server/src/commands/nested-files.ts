@@ -1,32 +1,46 @@
 // Ciphertext that stands inside a manifest. It can be read there, but no command writes it.
-import { detectSops, embeddedFilesIn, objectsWrittenIn } from '../deploy';
-import { type Document, leavesOf, lookup, parse } from '../document';
+import { detectSops, embeddedFilesWrittenIn } from '../deploy';
+import { type Document, formatPath, leavesOf, lookup, parse } from '../document';
 import { objectsIn } from '../kubernetes';
 import { mentionsScheme, wholeFileOf } from '../protection/schemes';
 import type { Workspace } from '../workspace/workspace';
+
+export interface NestedFile {
+  /** It has the manifest's path. */
+  readonly document: Document;
+  /** Where in the manifest it stands. */
+  readonly within: string;
+}
 
 /** In a Secret's data it is base64, which shows no sign of its scheme. */
 export function mayHoldCiphertext(text: string): boolean {
   return mentionsScheme(text) || /\bkind["']?:\s*["']?Secret/.test(text);
 }
 
-/** The items of its Lists, and the SOPS files in a Secret's data, a string or a field. Each has the manifest's path. */
-export function nestedFilesIn(workspace: Workspace, document: Document): Document[] {
-  if (document.format === 'binary' || document.problems.length > 0 || wholeFileOf(workspace, document)) return [];
-  const leaves = leavesOf(document);
-  const embedded = objectsWrittenIn(document).flatMap(embeddedFilesIn);
-  const texts = [...embedded.map(({ text }) => text), ...leaves.map(({ scalar }) => scalar.value)];
-  const items = objectsIn(document).filter(({ path }) => path.length > 0);
-  const macs = leaves.filter(({ path }) => path.at(-2) === 'sops' && path.at(-1) === 'mac');
-  const places = [...items, ...macs.map(({ root, path }) => ({ root, path: path.slice(0, -2) }))];
-  return [
-    ...texts.flatMap((text) => {
-      const { encrypted, marker = 'yaml' } = detectSops(text);
-      return encrypted ? parse(document.path, text, { format: marker }) : [];
-    }),
-    ...[...new Set(places.flatMap((place) => lookup(document, place) ?? []))].map((node) => ({
-      ...document,
-      roots: [node],
-    })),
+/** The items of its Lists, and the SOPS files in a Secret's data, in a string or in a field. */
+export function nestedFilesIn(workspace: Workspace, manifest: Document): NestedFile[] {
+  if (manifest.format === 'binary' || manifest.problems.length > 0 || wholeFileOf(workspace, manifest)) return [];
+  return [...inTexts(manifest), ...inFields(manifest)];
+}
+
+function inTexts(manifest: Document): NestedFile[] {
+  const texts = [
+    ...embeddedFilesWrittenIn(manifest).map(({ key, text }) => ({ text, within: key.value })),
+    ...leavesOf(manifest).map(({ path, scalar }) => ({ text: scalar.value, within: formatPath(path) })),
   ];
+  return texts.flatMap(({ text, within }) => {
+    const { encrypted, marker = 'yaml' } = detectSops(text);
+    return encrypted ? { document: parse(manifest.path, text, { format: marker }), within } : [];
+  });
+}
+
+function inFields(manifest: Document): NestedFile[] {
+  const items = objectsIn(manifest).filter(({ path }) => path.length > 0);
+  const signed = leavesOf(manifest)
+    .filter(({ path }) => path.at(-2) === 'sops' && path.at(-1) === 'mac')
+    .map(({ root, path }) => ({ root, path: path.slice(0, -2) }));
+  const byNode = new Map([...items, ...signed].map((address) => [lookup(manifest, address), address.path]));
+  return [...byNode].flatMap(([node, path]) =>
+    node ? { document: { ...manifest, roots: [node] }, within: formatPath(path) } : [],
+  );
 }

@@ -6,7 +6,7 @@ import { isConfigFile } from '../repository';
 import { checkBy, UserError } from '../user-error';
 import { askSecret, askText, choose, type Outcome, type Target, type WriteOptions } from '../workspace/action';
 import { type KeyReference, locate } from '../protection/locate';
-import { ownerOf, requireKeyToWrite, valueAt, writerFor } from '../protection/schemes';
+import { findOwner, ownerOf, refuseProtectedItems, requireKeyToWrite, valueAt, writerFor } from '../protection/schemes';
 import { selectedLeaves } from '../protection/selection';
 import type { Workspace } from '../workspace/workspace';
 import { confirmRemovals, lostUses } from './keys-in-use';
@@ -35,6 +35,7 @@ export async function setValue(
   options: WriteOptions,
 ): Promise<Outcome> {
   const document = workspace.document(path);
+  if (!findOwner(workspace, document)) refuseProtectedItems(document);
   const address = locate(workspace, document, reference, true);
   const scheme = await writerFor(workspace, document, address.root, options);
   const destination = { document, address, scheme: scheme.id };

@@ -1,8 +1,9 @@
 // A whole SOPS file that stands, in base64, in the data of a Secret which is not itself encrypted.
 import { decodeBase64 } from '../bytes';
+import type { Document } from '../document';
 import { fieldsAt, isSecretKind, type Scalar } from '../kubernetes';
 import type { BuiltObject, SopsMarker } from './model';
-import { isEncrypted } from './object';
+import { isEncrypted, objectsWrittenIn } from './object';
 import { detectSops } from './summary';
 
 export interface EmbeddedFile {
@@ -22,4 +23,8 @@ export function embeddedFilesIn(object: BuiltObject): EmbeddedFile[] {
     const { marker } = detectSops(text);
     return marker ? { key, text, marker } : [];
   });
+}
+
+export function embeddedFilesWrittenIn(document: Document): EmbeddedFile[] {
+  return objectsWrittenIn(document).flatMap(embeddedFilesIn);
 }

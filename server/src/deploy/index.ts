@@ -2,7 +2,7 @@
 // origin of every field. It needs no key, runs nothing and downloads nothing: what the files cannot show is unknown.
 export { sourcesOf } from './argo/application';
 export { DEFAULT_PATTERNS } from './flux/artifact';
-export { type EmbeddedFile, embeddedFilesIn } from './embedded';
+export { type EmbeddedFile, embeddedFilesIn, embeddedFilesWrittenIn } from './embedded';
 export { fill, type Filled, fillInPart, mayBeSubstituted } from './flux/substitution/fill';
 export { hasDefault, isVariableName, referencesIn } from './flux/substitution/parse';
 export { lookupIn, variablesFor } from './flux/variables';

@@ -1,9 +1,11 @@
 // Which scheme a document belongs to, or is to be encrypted with.
 import { type Document, touches } from '../document';
 import { basename } from '../paths';
+import { refuseListed } from '../repository/listed';
 import type { Envelope, ProtectedValue } from '../schemes/scheme';
 import { UserError } from '../user-error';
 import { choose, type WriteOptions } from '../workspace/action';
+import { confirmSecondLayer, refuseEmbedded } from './embedded';
 import { refuseForeignFlags } from './flags';
 import { paas } from './paas';
 import type { Binding, Scheme, WholeFile } from './scheme';
@@ -68,6 +70,8 @@ export function bindingOfObject(workspace: Workspace, document: Document, root: 
 export function ownerOf(workspace: Workspace, document: Document, root?: number): Scheme {
   const owner = findOwner(workspace, document, root) ?? findOwner(workspace, document);
   if (owner) return owner;
+  refuseEmbedded(document);
+  refuseProtectedItems(document);
   const name = basename(document.path);
   if (!holdsSignedCiphertext(document.text))
     throw new UserError('not-encrypted', `${name} is not encrypted.`, {
@@ -81,6 +85,11 @@ export function ownerOf(workspace: Workspace, document: Document, root?: number)
   );
 }
 
+/** For a file that no scheme owns: what is encrypted inside a List must not pass for plain. */
+export function refuseProtectedItems(document: Document): void {
+  refuseListed(document, (item) => SCHEMES.some((scheme) => scheme.protects({ ...document, roots: [item] })));
+}
+
 /** The owner, or for a plain document the scheme with the strongest claim. Asks when two are configured. */
 export async function writerFor(
   workspace: Workspace,
@@ -90,6 +99,7 @@ export async function writerFor(
 ): Promise<Scheme> {
   const scheme = await claimant(workspace, document, root, options);
   refuseForeignFlags(scheme, document, options);
+  if (!options.yes) await confirmSecondLayer(workspace, document, scheme.wholeFile ? undefined : root);
   return scheme;
 }
 

@@ -10,9 +10,10 @@ import type { Target } from '../../workspace/action';
 import { filesToCheck } from '../check';
 import type { Workspace } from '../../workspace/workspace';
 import { landingsOf } from './destinations';
+import { gitAccessOf, schemeOf, stateOf } from './in-git';
 import type { NameFile, SecretAccess } from './model';
 import { Places } from './places';
-import { gitAccessOf, placementsOf, schemeOf, type Holding, secretsIn, stateOf } from './secrets';
+import { type Holding, placementsOf, secretsIn } from './secrets';
 import { unreadIn } from './unread';
 import { usersOf } from './users';
 

@@ -5,6 +5,7 @@ import { isSecret, nameOf, namespaceOf, objectOf, SECRET_FIELDS } from '../../ku
 import type { Binding, Scheme } from '../../protection/scheme';
 import { bindingOfObject, envelopesIn, holdsSignedCiphertext } from '../../protection/schemes';
 import { withListsSetOut } from '../../repository/listed';
+import { secretText } from '../../schemes/secret-content';
 import type { Workspace } from '../../workspace/workspace';
 
 export interface Field extends Leaf {
@@ -64,7 +65,8 @@ export async function readVersion(workspace: Workspace, written: Document, keys:
     if (scheme?.wholeFile?.isBookkeeping(document, leaf)) continue;
     const guard = guarded.get(idOf(leaf, scalar.span));
     const inSecret = isSecret(document.roots[root]) && SECRET_FIELDS.some((field) => field === path[0]);
-    const encrypted = guard?.encrypted ?? holdsSignedCiphertext(scalar.value);
+    const encrypted =
+      guard?.encrypted ?? holdsSignedCiphertext(inSecret ? secretText(path[0], scalar.value) : scalar.value);
     const exposed = !encrypted && (guard !== undefined || inSecret) && scalar.value !== '' && !isNull(scalar);
     const value = encrypted ? guard?.value : new Plaintext(scalar.value);
     const outline = encrypted ? scheme?.outline?.(scalar.value) : typeOf(scalar, document.format).type;

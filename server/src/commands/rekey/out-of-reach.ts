@@ -37,8 +37,8 @@ export async function leftInManifests(
   if (leavers.length === 0) return leftovers;
   for await (const document of encryptedFiles(workspace, paths, mayHoldCiphertext)) {
     const { path } = document;
-    const nested = nestedFilesIn(workspace, document).filter(({ text }) => holdsSignedCiphertext(text));
-    const held = leavers.filter(({ id }) => nested.some(({ text }) => text.includes(id)));
+    const texts = nestedFilesIn(workspace, document).map((nested) => nested.document.text);
+    const held = leavers.filter(({ id }) => texts.some((text) => holdsSignedCiphertext(text) && text.includes(id)));
     const names = new Set(held.map((leaver) => workspace.repositoryOf(path).config(path).labelOf(leaver)));
     const reason = `${listOf([...names])} can still open a SOPS file inside it. Take that out, rekey it, and put it back.`;
     if (names.size > 0) leftovers.push({ path, reason });

@@ -15,6 +15,8 @@ const SHORTEST_EMBEDDED = 8;
 
 export interface Place extends OpenValue {
   readonly document: Document;
+  /** For a nested file, where it stands. */
+  readonly within?: string;
 }
 
 export interface Search {
@@ -47,9 +49,9 @@ export async function allValues(workspace: Workspace, root: string, keys: Keys):
       continue;
     }
     places.push(...(await placesIn(document)));
-    for (const inner of nestedFilesIn(workspace, document)) {
+    for (const { document: inner, within } of nestedFilesIn(workspace, document)) {
       if (inner.problems.length > 0) closed.add(path);
-      else nested.push(...(await placesIn(inner)));
+      else nested.push(...(await placesIn(inner)).map((place) => ({ ...place, within })));
     }
   }
   return { places, nested, closed: [...closed] };
@@ -73,7 +75,7 @@ export function embeds({ plaintext }: Place, value: Plaintext): boolean {
   );
 }
 
-export function describePlace(root: string, { document, address }: Place): string {
-  const within = document.roots.length > 1 ? ` (document ${address.root})` : '';
-  return `${relative(root, document.path)} ${formatPath(address.path)}${within}`;
+export function describePlace(root: string, { document, address, within }: Place): string {
+  const where = within ? ` (in ${within})` : document.roots.length > 1 ? ` (document ${address.root})` : '';
+  return `${relative(root, document.path)} ${formatPath(address.path)}${where}`;
 }

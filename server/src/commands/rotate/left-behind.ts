@@ -32,7 +32,7 @@ export async function leftBehind(
   return {
     warnings: [
       ...say(parts, (list) => `The old value is also part of ${list}. Change that by hand.`),
-      ...say(stuck, (list) => `The old value is also in ${list}, inside another object. Give that a file of its own.`),
+      ...say(stuck, (list) => `The old value stays in ${list}. Give what is nested there a file of its own.`),
       ...say(closed, (list) => `Could not open ${list}, which may still hold the old value.`),
     ],
     isComplete: stuck.length + closed.length === 0,

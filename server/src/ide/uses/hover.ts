@@ -6,7 +6,7 @@ import type { Document } from '../../document';
 import { Plaintext } from '../../keys';
 import { valueAt as builtValueAt } from '../../kubernetes';
 import { relative } from '../../paths';
-import { envelopesIn, valueAt } from '../../protection/schemes';
+import { envelopesIn, holdsSignedCiphertext, valueAt } from '../../protection/schemes';
 import { listOf } from '../../workspace/action';
 import type { Description } from '../../workspace/help';
 import type { Workspace } from '../../workspace/workspace';
@@ -97,6 +97,8 @@ async function contentOf(workspace: Workspace, secret: MadeSecret, key: string, 
   if (value.kind !== 'scalar' || value.opaque)
     return { facts: input?.file ? [`The value is the whole of ${shown(workspace, input.file)}.`] : [] };
   const decoded = builtValueAt(maker.value, 'data', key) === value ? decodeBase64(value.value) : undefined;
+  if (holdsSignedCiphertext(decoded?.toString() ?? ''))
+    return { facts: ['The value is a SOPS file. Preview its Secret to read it.'] };
   const content = describeContent(workspace, new Plaintext(decoded ?? value.value), origin, asked);
   return { ...content, facts: [...content.facts, 'It is not encrypted.'] };
 }

@@ -6,7 +6,7 @@ import { graphOf } from '../../deploy';
 import type { Span } from '../../document';
 import { listAt, type Origin, type Value, valueAt } from '../../kubernetes';
 import { isSubstituted } from '../../schemes/secret-content';
-import { looksEncrypted } from '../../schemes/sops';
+import { looksEncrypted, mentionsSops } from '../../schemes/sops';
 import type { RuleContext } from '../rule';
 import { indexFor } from './uses';
 
@@ -27,7 +27,8 @@ export function knownValuesIn(context: RuleContext): readonly KnownValue[] {
   if (!index) return [];
   return remember(known, context, () =>
     [...entriesIn(context, index), ...wholeFile(context, index)]
-      .filter(({ text }) => !isSubstituted(text))
+      // What a variable or a SOPS file in the value turns into is not known here.
+      .filter(({ text }) => !isSubstituted(text) && !mentionsSops(text))
       .map((one) => ({ uses: index.usesOf(one.secret).filter(({ key = one.key }) => key === one.key), ...one })),
   );
 }

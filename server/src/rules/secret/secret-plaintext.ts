@@ -3,10 +3,10 @@ import { type SecretEntry, secretEntriesOf } from '../../kubernetes';
 import { evidenceAmongSecrets } from '../../schemes/credentials';
 import { misreadingOf } from '../../schemes/misread';
 import { holdsPrivateKey, secretText } from '../../schemes/secret-content';
-import { blockOf, isPending } from '../../schemes/sops';
+import { blockOf, isPending, mentionsSops } from '../../schemes/sops';
 import { claimOn } from '../leaks/claims';
 import { CHANGE_IT, severityOf, weighed } from '../leaks/judgement';
-import type { Report, Rule, RuleContext } from '../rule';
+import type { NotChecked, Report, Rule, RuleContext } from '../rule';
 import { leafOf, secretsAndTemplatesIn } from '../shared/secrets';
 import { withSecret } from '../shared/subjects';
 
@@ -33,7 +33,11 @@ Harmless values stay quiet: empty ones, references such as \`\${DB_PASSWORD}\`, 
   },
 };
 
-function judge(context: RuleContext, secret: Node, { field, key, span, scalar }: SecretEntry): Report | undefined {
+function judge(
+  context: RuleContext,
+  secret: Node,
+  { field, key, span, scalar }: SecretEntry,
+): Report | NotChecked | undefined {
   const leaf = scalar && leafOf(context.document, scalar);
   if (!scalar || (leaf && isPending(leaf)) || key.value.startsWith('$')) return undefined;
   // The cluster fills such a Secret in, so only a token that was exported from it counts.
@@ -41,6 +45,8 @@ function judge(context: RuleContext, secret: Node, { field, key, span, scalar }:
   if (isAccount && key.value !== 'token') return undefined;
   const text = secretText(field, scalar.value);
   const evidence = holdsPrivateKey(text) ? undefined : weighed(context, evidenceAmongSecrets(key.value, text));
+  if (!evidence && field === 'data' && mentionsSops(text))
+    return { notChecked: `The SOPS file in data.${key.value} was not opened. A preview of the Secret opens it.` };
   if (!evidence) return undefined;
   const note = field === 'data' ? ' (base64 is not encryption)' : '';
   return {
