@@ -1,4 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { parse as parseYaml } from 'yaml';
+import { checkBuilt } from '../../server/src/commands/flux';
+import { previewSecrets } from '../../server/src/commands/preview';
+import { NO_KEYS } from '../../server/src/keys';
 import { check, mark } from '../support/check';
 import {
   bootstrap,
@@ -335,6 +339,42 @@ describe('flux-breaks-ciphertext', async () => {
     const [{ message, related }] = await check(marked(files, 'flux-breaks-ciphertext', [KUSTOMIZATION, needle]));
     expect(message).toContain(words);
     expect(related[0].path).toBe('/repo/apps/db.yaml');
+  });
+
+  describe.each([
+    [{ patchesStrategicMerge: ['other.yaml'] }, 'other.yaml'],
+    [{ patches: [{ patch: JSON.stringify(parseYaml(other)) }] }, /'\{.*/],
+  ])('an encrypted patch that is not decrypted first: %#', (fields, needle) => {
+    const over = (body) => overlay(fields, { 'apps/db.yaml': secret(body) });
+
+    test("fails on its target's clear values", async () => {
+      const files = over('stringData:\n  user: shop\n');
+      const [{ message }] = await check(marked(files, 'flux-breaks-ciphertext', [KUSTOMIZATION, needle]));
+      expect(message).toContain('fails on the clear text at stringData.user');
+    });
+
+    test('shows as a failure in the preview', async () => {
+      const { workspace } = testWorkspace(over('stringData:\n  user: shop\n'));
+      const [{ failures }] = await previewSecrets(workspace, '/repo/apps/db.yaml', workspace.keyring.ready);
+      expect(failures).toEqual(['stringData.user is in clear, where Flux expects ciphertext.']);
+    });
+
+    test('is fine where it replaces them all', () => check(over('stringData:\n  token: changeme\n')));
+
+    test('needs a Kustomization that decrypts', async () => {
+      const repo = testWorkspace({ ...over(''), [APPS]: fleet({})[APPS] });
+      expect((await repo.check(APPS)).findings).toMatchObject([{ rule: 'flux-decryption-missing' }]);
+    });
+  });
+
+  test.each([
+    [{ patches: [{ path: 'other.yaml' }] }, []],
+    [{ patchesStrategicMerge: ['other.yaml'] }, ['sops-plaintext-value']],
+  ])("judges kustomize's output for %j as Flux would build it", async (fields, rules) => {
+    const { workspace } = testWorkspace(overlay(fields, { 'apps/db.yaml': secret('stringData:\n  user: shop\n') }));
+    const built = Buffer.from(other.replace(/^( +)token:/m, '$1user: shop\n$&'));
+    const { findings } = await checkBuilt(workspace, '/repo/<stdin>', built, NO_KEYS);
+    expect(findings.map(({ rule }) => rule)).toEqual(rules);
   });
 
   test('accepts what leaves the ciphertext alone', async () => {

@@ -20,6 +20,7 @@ export {
   isFluxKustomization,
   objectsWrittenIn,
   optsOut,
+  stepBringingSops,
 } from './object';
 export { concernsSecrets } from './secret-builds';
 export { sourceNameOf } from './sources/sources';

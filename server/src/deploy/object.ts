@@ -52,6 +52,12 @@ export function isEncrypted(value: Value): boolean {
   return textAt(value, 'sops', 'mac') !== undefined;
 }
 
+/** The patch that gave a `sops` block to an object which was written without one. */
+export function stepBringingSops({ source, value, trail }: BuiltObject): Step | undefined {
+  if (source.encrypted || trail.length === 0 || !isEncrypted(value)) return undefined;
+  return trail.findLast(({ wrote }) => wrote.some(([field]) => field === 'sops'));
+}
+
 export function createObject(value: Value, source: DocumentSource): BuiltObject {
   const { group, version, kind, name, namespace } = idOf(value);
   return {

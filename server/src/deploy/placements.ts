@@ -2,7 +2,7 @@
 import type { Steps } from '../repository/steps';
 import type { Applier, BuiltObject, Decryption, GeneratorInput, Placement, Role, Use } from './model';
 import { embeddedFilesIn } from './embedded';
-import { doubtAbout, finalIdentity, FLUX_GROUP, optsOut } from './object';
+import { doubtAbout, finalIdentity, FLUX_GROUP, optsOut, stepBringingSops } from './object';
 import { isSopsSecret, valueAt } from '../kubernetes';
 
 const NO_IDENTITY = { kind: undefined, name: undefined, namespace: undefined, hashSuffix: false, unknown: undefined };
@@ -46,7 +46,8 @@ export function* placementsIn(applier: Applier, isEncrypted: (file: string) => b
     if (object.workload) continue;
     const { file, document } = object.source;
     const embeds = embeddedFilesIn(object).some(({ key }) => key.span.file === file);
-    add(file, ['resource', 'ksops'], { document, encrypted: object.source.encrypted || embeds, object });
+    const encrypted = object.source.encrypted || embeds || isEncryptedInline(object);
+    add(file, ['resource', 'ksops'], { document, encrypted, object });
     for (const { source } of object.trail) {
       if (source && source !== object.source)
         add(source.file, ['patch', 'legacy-patch', 'ksops'], { ...source, object });
@@ -63,6 +64,12 @@ export function* placementsIn(applier: Applier, isEncrypted: (file: string) => b
     yield;
   }
   return placements;
+}
+
+/** A patch in a file has a placement of its own, and an inline one does not. */
+function isEncryptedInline(object: BuiltObject): boolean {
+  const step = stepBringingSops(object);
+  return step !== undefined && step.source === undefined;
 }
 
 function decryptionOf(applier: Applier, use: Use, { object, input }: Part): Decryption {

@@ -1,4 +1,5 @@
 // The Secrets that a SOPS file, a plain manifest, a SopsSecret or a secretGenerator gives, as they are built.
+import { clearPathsIn } from '../../analysis/built-leaves';
 import {
   type Applier,
   type BuiltObject,
@@ -6,9 +7,10 @@ import {
   generatorFormat,
   graphOf,
   objectsWrittenIn,
+  optsOut,
   secretHash,
 } from '../../deploy';
-import { type Content, type Document, type Path, startsWithPath, textAt } from '../../document';
+import { type Content, type Document, formatPath, type Path, startsWithPath, textAt } from '../../document';
 import type { Keys, Plaintext } from '../../keys';
 import {
   fieldsAt,
@@ -68,8 +70,11 @@ function secretsFrom(repository: Repository, document: Document): [BuiltObject, 
 }
 
 async function previewOf(subject: Subject): Promise<PreviewedSecret> {
-  const { object, failures } = subject;
+  const { object, applier, failures } = subject;
   const { values, inexact } = await valuesIn(subject, []);
+  const isDecrypted = applier?.kind === 'flux' && applier.decrypts && !optsOut(object, 'decrypt');
+  for (const path of isDecrypted && object.doubts.length === 0 ? clearPathsIn(object) : [])
+    failures.add(`${formatPath(path)} is in clear, where Flux expects ciphertext.`);
   const { name, namespace, hashSuffix, unknown } = finalIdentity(object);
   const { type, immutable } = secretOf(object);
   const isExact = name && hashSuffix && inexact.size + failures.size === 0 && hasExactBytes(object);

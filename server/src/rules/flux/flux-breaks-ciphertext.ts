@@ -1,18 +1,11 @@
 import { remember } from '../../collections';
-import { formatPath, nodeAt, parse, type Path, startsWithPath, textAt } from '../../document';
+import { formatPath, nodeAt, type Path, startsWithPath, textAt } from '../../document';
 import { isKustomizationFile, type Repository } from '../../repository';
+import { builtLeaves, clearPathsIn } from '../../analysis/built-leaves';
 import { sopsFileOf } from '../../analysis/cluster-keys';
-import { type BuiltObject, type Graph, perGraph, type Placement, type Step } from '../../deploy';
-import { describeObject, type Origin, SECRET_FIELDS, settingAt, valueAt } from '../../kubernetes';
-import {
-  bindingOf,
-  DEFAULT_SELECTOR,
-  isPending,
-  selectorsIn,
-  sopsFilesIn,
-  type SopsLeaf,
-  walk,
-} from '../../schemes/sops';
+import { type BuiltObject, type Graph, perGraph, type Placement, type Step, stepBringingSops } from '../../deploy';
+import { describeObject, type Origin, originAt, SECRET_FIELDS, settingAt, valueAt } from '../../kubernetes';
+import { bindingOf, DEFAULT_SELECTOR, isPending, selectorsIn, sopsFilesIn, type SopsLeaf } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
 import { graphFor, isForFlux, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { mayBeOverwritten } from '../shared/overlays';
@@ -24,6 +17,7 @@ export const rule: Rule = {
   doc: `Flux decrypts a resource after the build. Namespaces, prefixes, labels and annotations are safe, but these are not:
 
 - A patch or a replacement that puts a value where the selector expects ciphertext. That includes an encrypted file under \`patches\`, which is plaintext by then and so needs a target that is not encrypted.
+- An encrypted patch that is inline or under \`patchesStrategicMerge\`, on an object with values in clear. Its \`sops\` block then covers those too.
 - A patch that moves a ciphertext to another key, or merges two encrypted objects.
 - A replacement that copies an encrypted value into another object, which gets the ciphertext.
 - A generator with \`behavior: merge\` over an encrypted object, which drops its \`sops\` block and all of its \`stringData\`.
@@ -36,14 +30,15 @@ Put the overlay's values in a Secret of their own, or give the overlay its own c
     const mayChangeOthers = isKustomizationFile(document.path) || /\bpatch/.test(document.text);
     const graph = mayChangeOthers ? graphFor(context) : undefined;
     const here = (graph && changedObjects(graph).get(document.path)) ?? [];
-    const faults = here.flatMap((placement) => faultsOf(repository, placement));
+    const faults = here.flatMap((placement) => [...faultsOf(repository, placement), ...clearUnderPatch(placement)]);
     if (graph && document.text.includes('replacements')) faults.push(...copiedCiphertexts(graph, document.path));
     yield* merged(faults.filter(({ span }) => span.file === document.path));
   },
 };
 
 function isDecryptedAfterBuild(placement: Placement): boolean {
-  return placement.decryption === 'flux' && placement.role === 'resource' && isForFlux(placement);
+  const { decryption, role } = placement;
+  return decryption === 'flux' && (role === 'resource' || role === 'legacy-patch') && isForFlux(placement);
 }
 
 function* commentSelectors(context: RuleContext): Generator<Report> {
@@ -95,12 +90,10 @@ const changedObjects = perGraph((graph: Graph) => {
   return byFile;
 });
 
-const NO_TEXT = parse('built.yaml', '');
-
 function faultsOf(repository: Repository, placement: Placement): (Report & { span: Origin })[] {
   const { object, file, applier } = placement;
   const written = sopsFileOf(repository.files, placement);
-  if (!object || !written || mayBeOverwritten(object, ['sops'])) return [];
+  if (!object || !written || placement.role !== 'resource' || mayBeOverwritten(object, ['sops'])) return [];
   const block = valueAt(object.value, 'sops', 'mac') && valueAt(object.value, 'sops');
   const [selector = DEFAULT_SELECTOR] = block ? selectorsIn(block) : [];
   if (selector.field.includes('comment')) return [];
@@ -140,7 +133,7 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
     return [step, `${how} clear text at ${name}, where Flux expects ciphertext and fails.`];
   };
 
-  const found = walk({ ...NO_TEXT, roots: [object.value] }, selector).leaves.map((leaf) =>
+  const found = builtLeaves(object.value, selector).map((leaf) =>
     mayBeOverwritten(object, leaf.path) ? undefined : faultOf(leaf),
   );
   const faults = new Map<Step, Report & { span: Origin }>();
@@ -154,6 +147,19 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
     faults.set(step, { span: step.origin, message: `${fact} Keep such values in a Secret of their own.`, related });
   }
   return [...faults.values()];
+}
+
+function clearUnderPatch({ object, applier }: Placement): (Report & { span: Origin })[] {
+  const step = object && stepBringingSops(object);
+  if (!step || mayBeOverwritten(object, ['sops'])) return [];
+  const path = clearPathsIn(object).find((one) => !mayBeOverwritten(object, one));
+  if (!path) return [];
+  const message = `This patch makes Flux decrypt ${describeObject(object)}, which fails on the clear text at ${formatPath(path)}. Put the patch in a file under patches, which is decrypted before the build.`;
+  const related = [
+    relatedAt(originAt(object.value, ...path), 'The clear value'),
+    relatedAt(applier.origin, `The Kustomization ${nameWithCluster(applier)}`),
+  ];
+  return [{ span: step.origin, message, related }];
 }
 
 /** kustomize merges only `data`, and the build succeeds without the rest. */
@@ -179,8 +185,6 @@ function lostInMerge(
 /** A copy of an encrypted file keeps its data key, however its values are edited. */
 function sharesDataKey({ value }: BuiltObject, keys: readonly { enc: string }[]): boolean {
   const block = valueAt(value, 'sops');
-  const texts = block
-    ? walk({ ...NO_TEXT, roots: [block] }, DEFAULT_SELECTOR).leaves.map(({ scalar }) => textAt(scalar))
-    : [];
+  const texts = block ? builtLeaves(block).map(({ scalar }) => textAt(scalar)) : [];
   return keys.some(({ enc }) => texts.includes(enc));
 }
