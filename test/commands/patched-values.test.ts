@@ -1,10 +1,14 @@
-// Ciphertext that an overlay's patch brings is bound to the same name, scope and key as the object's own.
+// Ciphertext that a patch brings, or that stands inside another object, is bound to a name, scope and key like any other.
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { renameValue } from '../../server/src/commands';
 import { planRekey } from '../../server/src/commands/rekey';
-import { toText } from '../support/flux';
+import { setEverywhere } from '../../server/src/commands/rotate/everywhere';
+import { Plaintext } from '../../server/src/keys';
+import { manifest, toText } from '../support/flux';
 import { administrator, cipher, paas, secrets, URL_B } from '../support/paas';
 import { controller, sealedSecret, sealedWorkspace } from '../support/sealed';
+import { encrypted, secret } from '../support/workspace';
 
 const SEALED = sealedSecret({ password: controller.seal('tulip') });
 const PAAS = paas(secrets(cipher('one')));
@@ -37,6 +41,48 @@ test.each([
 
   const paases = administrator(overlay(PAAS, 'Paas', adding('/spec/secrets/b', cipher('two')), isInline));
   expect(await rekeyed(paases, { paasKey: '/repo/keys/paas.pub' })).toEqual([['base/a.yaml'], [file]]);
+});
+
+const RAW = controller.seal('rose', '');
+const inSet = (text) =>
+  manifest('fluxcd.controlplane.io/v1', 'ResourceSet', 'a', { spec: { resources: [parse(text)] } });
+const helm = (settings) =>
+  manifest('argoproj.io/v1alpha1', 'Application', 'a', { spec: { source: { helm: settings } } });
+
+test.each([
+  ['a ResourceSet', () => inSet(SEALED)],
+  [
+    "a ConfigMap's text",
+    () => manifest('v1', 'ConfigMap', 'a', { data: { 'values.yaml': `db:\n  password: ${RAW}\n` } }),
+  ],
+  ["a chart's parameters", () => helm({ parameters: [{ name: 'db.password', value: RAW }] })],
+  ['a setting of a script', () => manifest('v1', 'ConfigMap', 'a', { data: { run: `helm install --set a=${RAW}` } })],
+  ['the clear part of a SOPS file', () => encrypted(secret(`  annotations: { a: ${RAW} }\nstringData:\n  a: b\n`))],
+  ["a chart's template", () => SEALED.replace('metadata:', 'metadata:\n  {{- include "labels" . }}')],
+])('a rekey and a rotation name a sealed value in %s', async (_, content) => {
+  const files = { 'a.yaml': SEALED, 'b.yaml': toText(await content()) };
+  const repo = sealedWorkspace(files, { keys: [controller] });
+  expect(await rekeyed(repo, { cert: '/repo/certs/prod.pem' })).toEqual([['a.yaml'], ['b.yaml']]);
+  const read = async () => new Plaintext('daisy');
+  const { isComplete, notes } = await setEverywhere(repo.workspace, '/repo/a.yaml', { key: 'password' }, read, {
+    yes: true,
+  });
+  expect([isComplete, notes.at(-1)]).toEqual([false, expect.stringContaining('Could not open b.yaml,')]);
+});
+
+test('a rekey names a Paas in a ResourceSet', async () => {
+  const repo = administrator({ 'a.yaml': PAAS, 'b.yaml': toText(inSet(PAAS)) });
+  expect(await rekeyed(repo, { paasKey: '/repo/keys/paas.pub' })).toEqual([['a.yaml'], ['b.yaml']]);
+});
+
+test("a rekey is not held up by kubectl's copy, a comment, a README or other base64", async () => {
+  const copy = `annotations: { kubectl.kubernetes.io/last-applied-configuration: '{"password":"${RAW}"}' }`;
+  const repo = sealedWorkspace({
+    'a.yaml': sealedSecret({ password: controller.seal('tulip') }, { metadata: `name: db\nnamespace: shop\n${copy}` }),
+    'b.yaml': `# password: ${RAW}\nkms: AQICAH${'x'.repeat(402)}\n`,
+    'README.md': `password: ${RAW}\n`,
+  });
+  expect(await rekeyed(repo, { cert: '/repo/certs/prod.pem' })).toEqual([['a.yaml'], []]);
 });
 
 test('a rekey takes a patch of the same kind as any other file', async () => {

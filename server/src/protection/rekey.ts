@@ -1,5 +1,5 @@
 // What a scheme contributes to a rekey.
-import type { Document, Node } from '../document';
+import type { Document } from '../document';
 import type { Keys, Recipient } from '../keys';
 import type { FileChange, KeySection } from '../repository';
 import type { Configs } from '../repository/configs';
@@ -64,7 +64,6 @@ export interface NewPublicKey {
   namesAnother(path: string): boolean;
   /** Judges a text that may not parse. */
   readonly kinds: RegExp;
-  readonly isOfKind: (node: Node) => boolean;
   appliesTo(document: Document): boolean;
   move(document: Document, keys: Keys): Promise<Moved>;
 }

@@ -1,4 +1,4 @@
-import type { Address, Document, Format, Leaf, Path, Span } from '../document';
+import type { Address, Document, Format, Leaf, Node, Path, Span } from '../document';
 import type { Keys, Plaintext, Recipient } from '../keys';
 import type { KeySection } from '../repository';
 import type { RuleContext } from '../rules';
@@ -103,6 +103,9 @@ export interface WholeFile {
 export interface EachValue {
   /** What an object's values are bound to besides the key, as it is written. */
   binding(document: Document, root: number): Binding;
+  readonly isOfKind: (node: Node) => boolean;
+  /** Whether the text at a path outside its envelopes has one of its ciphertexts in it. */
+  readonly showsCiphertext: (text: string, path: Path, document: Document) => boolean;
   readonly preview: Previewer;
   /** `decrypt` gives plain Secrets, which any scheme can encrypt. */
   readonly decryptsToSecret?: boolean;

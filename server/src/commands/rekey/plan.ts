@@ -11,19 +11,26 @@ import type { Configs } from '../../repository/configs';
 import { UserError } from '../../user-error';
 import { listOf } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
+import { filesOutOfReach } from '../out-of-reach';
 import { encryptedFiles } from './encrypted-files';
 import type { Leftover, Plan } from './model';
-import { leftInManifests, leftInPatches } from './out-of-reach';
+import { leftInManifests } from './nested-leavers';
 import { publicKeyJob, seemsMoved } from './public-keys';
 import { leftoverOf } from './run';
 import { filesLeftOut } from './sparse';
 
 const FILES_AT_ONCE = 150;
 const LEFT_OUT = 'It lies outside the sparse checkout. Add its folder with `git sparse-checkout add`, and rekey again.';
+const OUT_OF_REACH =
+  'It holds ciphertext inside a patch or another object, which may be for the old key. Give that a file of its own, and rekey again.';
 
 /** Prompts for nothing and connects nowhere. A file that cannot be planned is a leftover, and stops no other. */
 export async function planRekey(workspace: Workspace, paths: readonly string[], options: RekeyOptions): Promise<Plan> {
-  const publicKeys = SCHEMES.flatMap(({ eachValue }) => eachValue?.newPublicKey(workspace, options) ?? []);
+  const moves = SCHEMES.flatMap(({ eachValue }) => {
+    const key = eachValue?.newPublicKey(workspace, options);
+    return eachValue && key ? { eachValue, key } : [];
+  });
+  const publicKeys = moves.map(({ key }) => key);
   const configs = new Map<Repository, Configs>();
   const covered = new Map<NewPublicKey, string[]>(publicKeys.map((key) => [key, []]));
   const jobs: Job[] = [];
@@ -75,10 +82,11 @@ export async function planRekey(workspace: Workspace, paths: readonly string[], 
       await consider(document, pasts.get(path)).catch((error: unknown) => leftovers.push(leftoverOf(path, error)));
     }
   }
-  for (const [key, files] of covered) {
-    const patches = leftInPatches(workspace, paths, key, files);
-    if (files.length + patches.length + leftOut.unknown.size === 0) throw nothingFor(key);
-    leftovers.push(...patches);
+  for (const { eachValue, key } of moves) {
+    const unread = await filesOutOfReach(workspace, paths, [eachValue]);
+    if (!covered.get(key)?.length && unread.length + leftOut.unknown.size === 0) throw nothingFor(key);
+    const listed = new Set(leftovers.map(({ path }) => path));
+    leftovers.push(...unread.flatMap((path) => (listed.has(path) ? [] : { path, reason: OUT_OF_REACH })));
   }
 
   const outOfReach = [...jobs.map(({ path }) => path).filter((path) => absent.has(path)), ...leftOut.unknown];

@@ -1,10 +1,10 @@
 // Where the old value stays, or may stay, after it is changed everywhere.
-import { filesPatchingCiphertext } from '../../analysis/patched-ciphertexts';
 import type { Plaintext } from '../../keys';
 import { relative } from '../../paths';
-import { findOwner, mentionsScheme } from '../../protection/schemes';
+import { SCHEMES } from '../../protection/schemes';
 import { listOf } from '../../workspace/action';
 import type { Workspace } from '../../workspace/workspace';
+import { filesOutOfReach } from '../out-of-reach';
 import { filesLeftOut } from '../rekey/sparse';
 import { describePlace, embeds, type Place, type Search } from './copies';
 
@@ -41,9 +41,10 @@ export async function leftBehind(
 
 async function notSearched(workspace: Workspace, root: string, { closed }: Search): Promise<string[]> {
   const leftOut = await filesLeftOut(workspace, [root]);
-  // A patch file of the object's own kind has been searched like any other.
-  const patches = filesPatchingCiphertext(workspace.repositoryAt(root), ({ kind }) => mentionsScheme(kind)).filter(
-    (path) => !findOwner(workspace, workspace.document(path)),
+  const unread = await filesOutOfReach(
+    workspace,
+    [root],
+    SCHEMES.flatMap(({ eachValue }) => eachValue ?? []),
   );
-  return [...new Set([...closed, ...patches, ...leftOut.documents.map(({ path }) => path), ...leftOut.unknown])];
+  return [...new Set([...closed, ...unread, ...leftOut.documents.map(({ path }) => path), ...leftOut.unknown])];
 }

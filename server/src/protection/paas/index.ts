@@ -1,4 +1,4 @@
-import { paasObjectsIn } from '../../schemes/paas';
+import { isPaasObject, PAAS_GROUP, paasObjectsIn, SECRET_FIELD_NAMES, stateOf } from '../../schemes/paas';
 import { controllerHolders } from '../controller-key';
 import type { Scheme } from '../scheme';
 import { addPaasSecret, encryptKeyFile } from './add';
@@ -37,6 +37,12 @@ export const paas: Scheme = {
       if (object?.kind === 'Paas') return new Map([['name', object.name]]);
       return new Map(Object.entries({ namespace: object?.namespace, paas: object?.statedOwner }));
     },
+    isOfKind: isPaasObject,
+    // Its ciphertext has no mark of its own.
+    showsCiphertext: (text, path, document) =>
+      SECRET_FIELD_NAMES.some((field) => field === path.at(-2)) &&
+      document.text.includes(PAAS_GROUP) &&
+      stateOf(text) === 'ciphertext',
     preview: previewPaas,
     emptyPreviewHint:
       'The operator makes one only where a secret reaches a namespace: add a secret, or a capability, namespace or PaasNS.',

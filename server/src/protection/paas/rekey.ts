@@ -18,7 +18,6 @@ export function newOperatorKey(workspace: Workspace, { paasKey }: RekeyOptions):
     pem: key.export({ type: 'spki', format: 'pem' }).toString(),
     namesAnother: (path) => attempt(() => configuredPublicKey(workspace, path))?.equals(key) === false,
     kinds: /^kind: *["']?Paas(N[Ss])?\b/m,
-    isOfKind: isPaasObject,
     appliesTo: (document) =>
       paasObjectsIn(document).some(({ secrets }) => secrets.length > 0) || holdsListed(document, isPaasObject),
     async move(document, keys) {

@@ -4,6 +4,7 @@ import {
   bindingOf,
   boundFields,
   ENCRYPTED_DATA,
+  holdsSealedText,
   isSealedSecret,
   plaintextLength,
   readCiphertext,
@@ -61,6 +62,8 @@ export const sealed: Scheme = {
 
   eachValue: {
     binding,
+    isOfKind: isSealedSecret,
+    showsCiphertext: holdsSealedText,
     preview: previewSealed,
     publicKey: {
       label: 'SealedSecrets',

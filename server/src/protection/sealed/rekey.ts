@@ -22,7 +22,6 @@ export function newCertificate(workspace: Workspace, { cert }: RekeyOptions): Ne
       return current !== undefined && current.fingerprint !== certificate.fingerprint;
     },
     kinds: /^kind: *["']?SealedSecret\b/m,
-    isOfKind: isSealedSecret,
     appliesTo: (document) =>
       sealedSecretsIn(document).length + ownValues(document).length > 0 || holdsListed(document, isSealedSecret),
     async move(document, keys) {

@@ -20,6 +20,13 @@ export function mentionsRawValue(text: string): boolean {
   return START.test(text);
 }
 
+/** Whether a text is a whole sealed value, or has one among its words. */
+export function holdsSealedText(text: string): boolean {
+  const words = mentionsRawValue(text) ? text.split(/[^\w+/]+/) : [];
+  const padded = (word: string): string => word.padEnd(Math.ceil(word.length / 4) * 4, '=');
+  return [text, ...words.map(padded)].some((one) => BLOCK_BYTES.includes(readCiphertext(one)?.block.length ?? 0));
+}
+
 export function rawValuesIn(document: Document): readonly RawValue[] {
   return remember(found, document, () => {
     if (!/yaml|json/.test(document.format) || !mentionsRawValue(document.text)) return [];
