@@ -41,6 +41,25 @@ describe('a SealedSecret', () => {
     expect(await repo.get('a.yaml', 'password')).toBe('tulip');
   });
 
+  const typed = (entries, metadata?) =>
+    withKey(sealedSecret({}, { metadata }).replace('encryptedData: {}', `encryptedData: { ${entries} }`));
+
+  test.each([
+    ['<<: { password: Tulip-77 }', undefined, 'Tulip-77'],
+    ['password: *a', 'name: db\nnamespace: shop\nannotations: { note: &a Tulip-77 }', '*a'],
+  ])('is not sealed while the clear text would stay: %s', async (entries, metadata, needle) => {
+    const repo = typed(entries, metadata);
+    await expectRefusal(repo, repo.encrypt('a.yaml'));
+    await expectRefusal(repo, repo.run('encryptSelection', 'a.yaml', [needle]));
+  });
+
+  test('has a value sealed together with its alias', async () => {
+    const repo = typed('password: &a Tulip-77, again: *a');
+    await repo.encrypt('a.yaml');
+    expect(repo.read('a.yaml')).not.toContain('Tulip-77');
+    expect(await repo.get('a.yaml', 'again')).toBe('Tulip-77');
+  });
+
   test('gets no map of its own that would hide them', async () => {
     const repo = withKey(inSpec);
     await expectRefusal(repo, repo.set('a.yaml', 'token', 'rose'));
@@ -69,6 +88,11 @@ test('a new secret of a Paas does not hide those that its spec merges in', async
   const repo = administrator({ 'a.yaml': paas(`  <<: { secrets: { "${URL_A}": ${cipher('one')} } }\n`) });
   expect(await repo.get('a.yaml', URL_A)).toBe('one');
   await expectRefusal(repo, repo.set('a.yaml', URL_B, 'two'));
+});
+
+test('encrypting a secret of a Paas does not overwrite the field that its alias names', async () => {
+  const repo = administrator({ 'a.yaml': paas(`  requestor: &a Tulip-77421-fen\n  secrets: { "${URL_A}": *a }\n`) });
+  await expectRefusal(repo, repo.encrypt('a.yaml'));
 });
 
 test('a merged password of a plain Secret is reported once', async () => {

@@ -32,6 +32,7 @@ import { confirmNotRemnants } from '../remnant';
 import type { PlacedValue } from '../scheme';
 import { selectedLeaves } from '../selection';
 import type { Workspace } from '../../workspace/workspace';
+import { writtenElsewhere } from '../written-elsewhere';
 import { encryptorFor } from './encryptor';
 import { notASecret, objectAt, secretAt } from './open';
 import { renamePaasTo } from './rename';
@@ -54,6 +55,9 @@ export async function encryptPaas(
   const all = objects.flatMap(({ secrets }) => secrets);
   const wanted = new Set(selection ? await selectedSecrets(workspace, document, selection) : unencrypted(all));
   if (wanted.size === 0) return { changes: [], notes: ['There is nothing to encrypt.'] };
+  const starts = new Set(all.map(({ span }) => span.start));
+  const borrowed = [...wanted].find(({ scalar }) => !starts.has(scalar.span.start));
+  if (borrowed) throw writtenElsewhere(borrowed.path);
   const earlier = paasTextsIn(await workspace.repositoryOf(document.path).head.versionOf(document));
   const doubtful = [...wanted].filter(({ state, text }) => state === 'clear' && mayBeRemnant(text, earlier));
   await confirmNotRemnants(

@@ -32,7 +32,7 @@ export class Draft {
 
   constructor(
     readonly workspace: Workspace,
-    private readonly original: Document,
+    readonly original: Document,
     private readonly options: SealOptions,
   ) {
     this.document = original;

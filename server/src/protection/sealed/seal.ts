@@ -5,6 +5,8 @@ import {
   moving,
   type Document,
   formatPath,
+  type Node,
+  nodeAt,
   type Path,
   removeEntry,
   renameKey,
@@ -48,6 +50,7 @@ import { confirmNotRemnants } from '../remnant';
 import type { PlacedValue } from '../scheme';
 import { selectedLeaves } from '../selection';
 import type { Workspace } from '../../workspace/workspace';
+import { writtenElsewhere } from '../written-elsewhere';
 import { scopeInEnvironment, type SealOptions } from './options';
 import { requireCertificate } from './certificates';
 import { isSopsContent } from './surroundings';
@@ -96,7 +99,14 @@ async function sealWithin(
   options: SealOptions,
 ): Promise<void> {
   if (paths?.length !== 0) refuseMisreadSecrets(draft.document, secret.root);
-  const isSelected = (map: Path, { key }: Item): boolean => paths?.some((path) => keyUnder(map, path) === key) ?? false;
+  const isSelected = (map: Path, { key }: Item): boolean =>
+    paths?.some(
+      (path) =>
+        keyUnder(
+          map,
+          path.filter((step) => step !== '<<'),
+        ) === key,
+    ) ?? false;
   const unsealed = secret.sealed.filter((item) => !item.ciphertext && (!paths || isSelected(ENCRYPTED_DATA, item)));
   const values = await typedValues(workspace, draft, unsealed, paths !== undefined);
   const moved = [TEMPLATE_DATA, TEMPLATE_STRING_DATA].flatMap((map) =>
@@ -109,6 +119,10 @@ async function sealWithin(
       throw new UserError('key-exists', `encryptedData already has ${item.key}.`, 'Rename or remove one of the two.');
     values.set(item.key, fixedOutput(secret, item));
   }
+  const typed = unsealed
+    .filter(({ key }) => values.has(key))
+    .map((item) => ({ item, path: [...ENCRYPTED_DATA, item.key] }));
+  requireWrittenHere(draft.original.roots[secret.root], [...typed, ...moved]);
   if (values.size > 0) await sealInto(draft, secret, values, options);
   else if (!paths) requireSameScope(secret, values, options);
   const { root } = secret;
@@ -116,6 +130,13 @@ async function sealWithin(
     const move = moving(path, [...ENCRYPTED_DATA, item.key]);
     draft.document = carryingComments(draft.document, root, move, (bare) => withoutLast(bare, { root, path }));
   }
+}
+
+/** An alias may stand for another of the values that are being sealed. */
+function requireWrittenHere(written: Node | undefined, values: readonly { item: Item; path: Path }[]): void {
+  const replaced = new Set(values.map(({ path }) => nodeAt(written, ...path)));
+  const elsewhere = values.find(({ item }) => !replaced.has(item.scalar));
+  if (elsewhere) throw writtenElsewhere(elsewhere.path);
 }
 
 /** Of the values that are no ciphertext, those that were meant to be sealed. */
