@@ -15,13 +15,14 @@ import { refuseMisspeltField } from '../plain-key';
 import type { Binding, Scheme } from '../scheme';
 import { certificatesIn, chooseCertificate, namesCertificate, requireCertificate } from './certificates';
 import { sealedDetails, sealedLenses } from './details';
+import { addSealedValue, renameSealed, sealAll, setSealed, unsetSealed } from './entries';
 import { fetchCertificate } from './fetch-certificate';
 import { moveValue } from './move';
 import { newSealingKey } from './new-key';
 import type { SealOptions } from './options';
 import { newCertificate } from './rekey';
 import { changeScope, resealAt } from './reseal';
-import { addSealedValue, renameSealed, sealAll, sealClearValues, setSealed, unsetSealed } from './seal';
+import { sealClearValues } from './seal';
 import { sealedEnvelopes, usesSealedSecrets } from './surroundings';
 import { decryptSealed, getSealed, previewSealed } from './unseal';
 

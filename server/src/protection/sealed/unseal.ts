@@ -22,6 +22,7 @@ import {
   contentOf,
   describeBinding,
   ENCRYPTED_DATA,
+  keyUnder,
   hasLegacyData,
   isSealedSecret,
   judgeUnsealed,
@@ -47,7 +48,6 @@ import { encryptedPlaceholder, type PreviewedSecret, type Previewer } from '../.
 import { manifestOf, secretsAsJson, secretsAsYaml } from '../../workspace/print-secrets';
 import type { ReadOptions } from '../scheme';
 import type { Workspace } from '../../workspace/workspace';
-import { keyUnder } from './seal';
 import { sealedEnvelopes, surroundingsOf } from './surroundings';
 
 const CARRIER = { apiVersion: 'bitnami.com/v1alpha1', kind: 'SealedSecret' };

@@ -9,6 +9,7 @@ import {
   resolveAlias,
   type ScalarNode,
   type Span,
+  startsWithPath,
   textAt,
 } from '../../document';
 import { objectOf } from '../../kubernetes';
@@ -69,6 +70,10 @@ export function itemsAt(node: Node | undefined, path: Path): Item[] {
     if (scalar.kind !== 'scalar' || key.value === '$patch') return [];
     return { key: key.value, keySpan: key.span, keyScalar: key, span: value.span, scalar, text: textAt(scalar) };
   });
+}
+
+export function keyUnder(map: Path, path: Path): string | undefined {
+  return path.length === map.length + 1 && startsWithPath(path, map) ? String(path.at(-1)) : undefined;
 }
 
 /** The name and scope that kubeseal notes under the template. The controller does not read them. */
