@@ -10,12 +10,17 @@ export function builtLeaves(value: Value, selector: Selector = DEFAULT_SELECTOR)
   return walk({ ...NO_TEXT, roots: [value] }, selector).leaves;
 }
 
-/** Where decryption fails for want of ciphertext. Metadata is left out, since Flux adds some only afterwards. */
-export function clearPathsIn({ value }: BuiltObject): Path[] {
+/** Undefined for an object with no sops block. */
+export function builtSelector({ value }: BuiltObject): Selector | undefined {
   const block = valueAt(value, 'sops', 'mac') && valueAt(value, 'sops');
-  const [selector = DEFAULT_SELECTOR] = block ? selectorsIn(block) : [];
-  if (!block || selector.field.includes('comment')) return [];
-  return builtLeaves(value, selector).flatMap((leaf) =>
+  return block && (selectorsIn(block)[0] ?? DEFAULT_SELECTOR);
+}
+
+/** Where decryption fails for want of ciphertext. Metadata is left out, since Flux adds some only afterwards. */
+export function clearPathsIn(object: BuiltObject): Path[] {
+  const selector = builtSelector(object);
+  if (!selector || selector.field.includes('comment')) return [];
+  return builtLeaves(object.value, selector).flatMap((leaf) =>
     isPending(leaf) && leaf.path[0] !== 'metadata' ? [leaf.path] : [],
   );
 }

@@ -9,6 +9,7 @@ import {
   type ScalarNode,
   type Span,
   textAt,
+  withoutMergeKeys,
 } from '../document';
 import { isManifest, objectsIn } from '../kubernetes';
 import { basename } from '../paths';
@@ -61,7 +62,7 @@ export function inlinePasswordsIn(document: Document): InlinePassword[] {
     sopsFilesIn(document).flatMap(({ leaves }) => leaves.filter(isPending).map(({ scalar }) => scalar)),
   );
   const isLookedAt = ({ root, path: written, scalar, alias }: Leaf): boolean => {
-    const steps = written.filter((step) => step !== '<<');
+    const steps = withoutMergeKeys(written);
     if (alias || pending.has(scalar) || steps[0] === 'secretGenerator' || isMetadataKey(format, String(steps[0])))
       return false;
     const object = objects.findLast((one) => one.root === root && one.path.every((step, at) => step === steps[at]));

@@ -1,5 +1,5 @@
 // Making, changing and questioning one built object.
-import { type Document, type Path, type Span, startsWithPath, textAt } from '../document';
+import { type Document, type Node, type Path, type Span, startsWithPath, textAt } from '../document';
 import type { BuiltObject, DocumentSource, FinalIdentity, Step, Unknown } from './model';
 import {
   idOf,
@@ -48,7 +48,7 @@ export function isResource(value: Value): boolean {
   return isList(value) || (kind !== '' && name !== '');
 }
 
-export function isEncrypted(value: Value): boolean {
+export function isEncrypted(value: Node): boolean {
   return textAt(value, 'sops', 'mac') !== undefined;
 }
 

@@ -20,6 +20,12 @@ export function lineEnd(text: string, offset: number): number {
   return end > offset && text[end - 1] === '\r' ? end - 1 : end;
 }
 
+/** The line above the one that holds `offset`, with its line break. Empty for the first. */
+export function lineBefore(text: string, offset: number): string {
+  const start = lineStart(text, offset);
+  return start === 0 ? '' : text.slice(lineStart(text, start - 1), start);
+}
+
 export function nextLineStart(text: string, offset: number): number {
   return text.indexOf(lineBreak(text), offset) + 1 || text.length;
 }

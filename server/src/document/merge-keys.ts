@@ -1,6 +1,6 @@
 // YAML's `<<`, which sops takes for an ordinary key and Kubernetes applies.
 import { remember } from '../collections';
-import type { Address, Document, Entry, Node } from './model';
+import type { Address, Document, Entry, Node, Path } from './model';
 import { entriesOf, entryOf, follow, itemsOf } from './query';
 
 const merged = new WeakMap<Node, Node>();
@@ -25,6 +25,11 @@ export function withMerges(node: Node): Node {
 export function lookupMerged({ roots }: Document, { root, path }: Address): Node | undefined {
   const node = roots[root];
   return follow(node, path) ?? follow(node && withMerges(node), path);
+}
+
+/** A written leaf's path, as Kubernetes sees it. */
+export function withoutMergeKeys(path: Path): Path {
+  return path.filter((step) => step !== '<<');
 }
 
 /** Few files have a merge key, and their text shows that far sooner than their tree. */

@@ -1,6 +1,6 @@
 // One file for each problem that Keyloupe reports, and the loop that runs them.
 import { remember } from '../collections';
-import { type Document, lineStart } from '../document';
+import { type Document, lineBefore } from '../document';
 import { relative } from '../paths';
 import { reachesGit } from '../repository/exposure';
 import { describeBug } from '../user-error';
@@ -82,11 +82,9 @@ export function runRules(context: Omit<RuleContext, 'rules'>, rules = RULES): Ve
 }
 
 function isSuppressed({ text }: Document, offset: number, rule: string): boolean {
-  const start = lineStart(text, offset);
-  const lineBefore = start > 0 ? text.slice(lineStart(text, start - 1), start) : '';
   return (
     /^\s*(?:[#;]|\/\/|<!--)\s*keyloupe-ignore\s(.*)/
-      .exec(lineBefore)?.[1]
+      .exec(lineBefore(text, offset))?.[1]
       ?.split(/[\s,]+/)
       .includes(rule) ?? false
   );

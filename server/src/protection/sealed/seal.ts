@@ -1,5 +1,14 @@
 // Sealing what is written in clear.
-import { carryingComments, moving, type Document, type Node, nodeAt, type Path, type Span } from '../../document';
+import {
+  carryingComments,
+  moving,
+  type Document,
+  type Node,
+  nodeAt,
+  type Path,
+  type Span,
+  withoutMergeKeys,
+} from '../../document';
 import { keyReferences } from '../../gotemplate';
 import { Plaintext } from '../../keys';
 import { refuseListed } from '../../repository/listed';
@@ -79,13 +88,7 @@ async function sealWithin(
 ): Promise<void> {
   if (paths?.length !== 0) refuseMisreadSecrets(draft.document, secret.root);
   const isSelected = (map: Path, { key }: Item): boolean =>
-    paths?.some(
-      (path) =>
-        keyUnder(
-          map,
-          path.filter((step) => step !== '<<'),
-        ) === key,
-    ) ?? false;
+    paths?.some((path) => keyUnder(map, withoutMergeKeys(path)) === key) ?? false;
   const unsealed = secret.sealed.filter((item) => !item.ciphertext && (!paths || isSelected(ENCRYPTED_DATA, item)));
   const values = await typedValues(workspace, draft, unsealed, paths !== undefined);
   const moved = [TEMPLATE_DATA, TEMPLATE_STRING_DATA].flatMap((map) =>

@@ -1,11 +1,11 @@
 import { remember } from '../../collections';
 import { formatPath, nodeAt, type Path, startsWithPath, textAt } from '../../document';
 import { isKustomizationFile, type Repository } from '../../repository';
-import { builtLeaves, clearPathsIn } from '../../analysis/built-leaves';
+import { builtLeaves, builtSelector, clearPathsIn } from '../../analysis/built-leaves';
 import { sopsFileOf } from '../../analysis/cluster-keys';
 import { type BuiltObject, type Graph, perGraph, type Placement, type Step, stepBringingSops } from '../../deploy';
 import { describeObject, type Origin, originAt, SECRET_FIELDS, settingAt, valueAt } from '../../kubernetes';
-import { bindingOf, DEFAULT_SELECTOR, isPending, selectorsIn, sopsFilesIn, type SopsLeaf } from '../../schemes/sops';
+import { bindingOf, isPending, sopsFilesIn, type SopsLeaf } from '../../schemes/sops';
 import type { Report, Rule, RuleContext } from '../rule';
 import { graphFor, isForFlux, merged, nameWithCluster, relatedAt } from '../shared/flux';
 import { mayBeOverwritten } from '../shared/overlays';
@@ -94,22 +94,21 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
   const { object, file, applier } = placement;
   const written = sopsFileOf(repository.files, placement);
   if (!object || !written || placement.role !== 'resource' || mayBeOverwritten(object, ['sops'])) return [];
-  const block = valueAt(object.value, 'sops', 'mac') && valueAt(object.value, 'sops');
-  const [selector = DEFAULT_SELECTOR] = block ? selectorsIn(block) : [];
-  if (selector.field.includes('comment')) return [];
+  const selector = builtSelector(object);
+  if (selector?.field.includes('comment')) return [];
   const steps = object.trail.filter(changesContent);
   const lastStep = (path: Path): Step | undefined =>
     steps.findLast(({ wrote, removed = [] }) =>
       [...wrote, ...removed].some((one) => startsWithPath(path, one) || startsWithPath(one, path)),
     );
   const bindings = new Map(written.leaves.map(({ scalar, path }) => [scalar.value, bindingOf(path)]));
-  const hasOtherKey = block !== undefined && !sharesDataKey(object, written.metadata.groups.flat());
+  const hasOtherKey = selector !== undefined && !sharesDataKey(object, written.metadata.groups.flat());
 
   const faultOf = (leaf: SopsLeaf): [Step | undefined, string] | undefined => {
     const name = formatPath(leaf.path);
     const own = leaf.state === 'encrypted' ? bindings.get(leaf.scalar.value) : undefined;
     if (own !== undefined) {
-      if (!block)
+      if (!selector)
         return [lastStep(['sops']), `This drops the sops block, so the cluster gets the ciphertext of ${name}.`];
       if (hasOtherKey)
         return [
@@ -128,7 +127,7 @@ function faultsOf(repository: Repository, placement: Placement): (Report & { spa
       leaf.state === 'encrypted' &&
       step?.source?.encrypted &&
       !step.wrote.some(([field]) => field === 'sops');
-    if (!block || !(isPending(leaf) || isDecryptedPatch)) return undefined;
+    if (!selector || !(isPending(leaf) || isDecryptedPatch)) return undefined;
     const how = isDecryptedPatch ? 'This patch is decrypted before the build, and so puts' : 'This puts';
     return [step, `${how} clear text at ${name}, where Flux expects ciphertext and fails.`];
   };

@@ -1,4 +1,4 @@
-import { lineStart } from '../../document';
+import { lineBefore } from '../../document';
 import { objectsIn } from '../../kubernetes';
 import { commentedCredentials } from '../../schemes/commented-out';
 import { editFix, type Rule } from '../rule';
@@ -34,8 +34,3 @@ In a Secret, a SealedSecret, a Paas or an encrypted file, any literal under a pa
     }
   },
 };
-
-function lineBefore(text: string, offset: number): string {
-  const start = lineStart(text, offset);
-  return start === 0 ? '' : text.slice(lineStart(text, start - 1), start);
-}
