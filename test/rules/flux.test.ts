@@ -377,6 +377,13 @@ describe('flux-breaks-ciphertext', async () => {
     expect(findings.map(({ rule }) => rule)).toEqual(rules);
   });
 
+  test("still reports a password in clear in kustomize's output for an encrypted patch", async () => {
+    const { workspace } = testWorkspace(overlay({ patches: [{ path: 'other.yaml' }] }, { 'apps/db.yaml': secret('') }));
+    const built = Buffer.from(other.replace(/^( +)token:/m, '$1user: shop\n$1password: Zinnia-5512-fen\n$&'));
+    const { findings } = await checkBuilt(workspace, '/repo/<stdin>', built, NO_KEYS);
+    expect(findings).toMatchObject([{ rule: 'sops-plaintext-value', message: expect.stringContaining('.password') }]);
+  });
+
   test('accepts what leaves the ciphertext alone', async () => {
     await check(
       overlay({ namespace: 'shop', namePrefix: 'a-', commonLabels: { a: 'b' }, commonAnnotations: { a: 'b' } }),
