@@ -64,6 +64,11 @@ test('a password that the SOPS file leaves in clear still counts', async () => {
   expect((await repo.check('a.yaml')).findings).toMatchObject([{ rule: 'secret-plaintext' }]);
   const [{ git }] = await accessReport(repo.workspace, ['/repo/a.yaml'], (path) => path);
   expect(git.state).toBe('clear');
+  const clone = gitRepository({ 'a.yaml': DB }, { driver: false });
+  clone.commit();
+  clone.write('a.yaml', holding({ password: btoa(file) }));
+  const [{ keys }] = JSON.parse(clone.cli(['diff', '--format', 'json']).stdout).files;
+  expect(keys).toMatchObject([{ key: 'data.password', exposed: true }]);
 });
 
 test('diff does not call a new one readable', () => {

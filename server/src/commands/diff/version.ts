@@ -5,6 +5,7 @@ import { isSecret, nameOf, namespaceOf, objectOf, SECRET_FIELDS } from '../../ku
 import type { Binding, Scheme } from '../../protection/scheme';
 import { bindingOfObject, envelopesIn, holdsSignedCiphertext } from '../../protection/schemes';
 import { withListsSetOut } from '../../repository/listed';
+import { evidenceAmongSecrets } from '../../schemes/credentials';
 import { secretText } from '../../schemes/secret-content';
 import type { Workspace } from '../../workspace/workspace';
 
@@ -65,8 +66,7 @@ export async function readVersion(workspace: Workspace, written: Document, keys:
     if (scheme?.wholeFile?.isBookkeeping(document, leaf)) continue;
     const guard = guarded.get(idOf(leaf, scalar.span));
     const inSecret = isSecret(document.roots[root]) && SECRET_FIELDS.some((field) => field === path[0]);
-    const encrypted =
-      guard?.encrypted ?? holdsSignedCiphertext(inSecret ? secretText(path[0], scalar.value) : scalar.value);
+    const encrypted = guard?.encrypted ?? (holdsSignedCiphertext(scalar.value) || (inSecret && isEncryptedFile(leaf)));
     const exposed = !encrypted && (guard !== undefined || inSecret) && scalar.value !== '' && !isNull(scalar);
     const value = encrypted ? guard?.value : new Plaintext(scalar.value);
     const outline = encrypted ? scheme?.outline?.(scalar.value) : typeOf(scalar, document.format).type;
@@ -88,4 +88,10 @@ export async function readVersion(workspace: Workspace, written: Document, keys:
     };
   });
   return { document, parts, altered, closed };
+}
+
+/** A SOPS file in base64 under a Secret's data, which leaves no secret of its own in clear. */
+function isEncryptedFile({ path, scalar }: Leaf): boolean {
+  const text = secretText(path[0], scalar.value);
+  return holdsSignedCiphertext(text) && !evidenceAmongSecrets(String(path.at(-1)), text);
 }
