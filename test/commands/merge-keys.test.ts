@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { renameValue, unsetValue } from '../../server/src/commands';
 import { previewSecrets } from '../../server/src/commands/preview';
+import { sopsConfig } from '../support/keys';
 import { administrator, cipher, paas, URL_A, URL_B } from '../support/paas';
 import { controller, sealedSecret, sealedWorkspace } from '../support/sealed';
 import { secret, testWorkspace } from '../support/workspace';
@@ -51,6 +52,9 @@ describe('a SealedSecret', () => {
     const repo = typed(entries, metadata);
     await expectRefusal(repo, repo.encrypt('a.yaml'));
     await expectRefusal(repo, repo.run('encryptSelection', 'a.yaml', [needle]));
+    await expectRefusal(repo, repo.set('a.yaml', 'password', 'Tulip-77'));
+    await repo.set('a.yaml', 'password', 'Rose-78');
+    expect(await repo.get('a.yaml', 'password')).toBe('Rose-78');
   });
 
   test('has a value sealed together with its alias', async () => {
@@ -93,6 +97,17 @@ test('a new secret of a Paas does not hide those that its spec merges in', async
 test('encrypting a secret of a Paas does not overwrite the field that its alias names', async () => {
   const repo = administrator({ 'a.yaml': paas(`  requestor: &a Tulip-77421-fen\n  secrets: { "${URL_A}": *a }\n`) });
   await expectRefusal(repo, repo.encrypt('a.yaml'));
+});
+
+test('no scheme sets a password whose clear text would stay', async () => {
+  const merged = administrator({ 'a.yaml': paas(`  secrets:\n    <<: { "${URL_A}": Tulip-77421-fen }\n`) });
+  await expectRefusal(merged, merged.set('a.yaml', URL_A, 'Tulip-77421-fen'));
+  const sops = (body) => testWorkspace({ '.sops.yaml': sopsConfig(), 'a.yaml': secret(body) });
+  const aliased = sops('  annotations: { note: &a Tulip-77 }\nstringData:\n  password: *a\n');
+  await expectRefusal(aliased, aliased.set('a.yaml', 'password', 'Tulip-77'));
+  const covered = sops('stringData:\n  <<: { password: Tulip-77 }\n');
+  await covered.set('a.yaml', 'password', 'Tulip-77');
+  expect(covered.read('a.yaml')).not.toContain('Tulip-77');
 });
 
 test('a merged password of a plain Secret is reported once', async () => {

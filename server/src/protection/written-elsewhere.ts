@@ -1,8 +1,31 @@
-import { formatPath, type Path } from '../document';
+import {
+  type Address,
+  type Document,
+  formatPath,
+  leavesOf,
+  lookup,
+  lookupMerged,
+  type Path,
+  reparse,
+  textAt,
+} from '../document';
+import type { Plaintext } from '../keys';
+import { changedText, type FileChange } from '../repository';
+import { isHarmless, secretText } from '../schemes/secret-content';
 import { UserError } from '../user-error';
 
 /** Ciphertext in its place would leave the text readable where it is written, and ciphertext there would change that field. */
 export function writtenElsewhere(path: Path): UserError {
   const message = `${formatPath(path)} comes through a merge key or an alias, so its text is written elsewhere.`;
   return new UserError('alias', message, 'Move the value here, and encrypt it then.');
+}
+
+/** Setting a borrowed value to its own clear text must not leave that text behind, where no rule reports it any more. */
+export function refuseClearTwin(document: Document, address: Address, value: Plaintext, change: FileChange): void {
+  const { path } = address;
+  const old = lookup(document, address)?.kind === 'scalar' ? undefined : textAt(lookupMerged(document, address));
+  const text = old && secretText(path[0], old);
+  if (!text || text !== value.text() || isHarmless(String(path.at(-1)), text)) return;
+  const result = change.result ?? reparse(document, changedText(change));
+  if (leavesOf(result, (scalar) => scalar.value === old).length > 0) throw writtenElsewhere(path);
 }
