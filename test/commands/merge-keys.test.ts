@@ -53,6 +53,15 @@ describe('a SealedSecret', () => {
     await expectRefusal(repo, repo.encrypt('a.yaml'));
     await expectRefusal(repo, repo.run('encryptSelection', 'a.yaml', [needle]));
     await expectRefusal(repo, repo.set('a.yaml', 'password', 'Tulip-77'));
+    await expectRefusal(repo, repo.set('a.yaml', 'password', 'Rose-78'));
+  });
+
+  test.each([
+    ['ciphertext', `<<: { password: ${password} }`, undefined],
+    ['an example', '<<: { password: changeme }', undefined],
+    ['a name', 'password: *a', 'name: db\nnamespace: &a shop'],
+  ])('takes a new value in place of %s that is written elsewhere', async (_, entries, metadata) => {
+    const repo = typed(entries, metadata);
     await repo.set('a.yaml', 'password', 'Rose-78');
     expect(await repo.get('a.yaml', 'password')).toBe('Rose-78');
   });
@@ -99,16 +108,19 @@ test('encrypting a secret of a Paas does not overwrite the field that its alias 
   await expectRefusal(repo, repo.encrypt('a.yaml'));
 });
 
-test('no scheme sets a password whose clear text would stay', async () => {
-  const merged = administrator({ 'a.yaml': paas(`  secrets:\n    <<: { "${URL_A}": Tulip-77421-fen }\n`) });
-  await expectRefusal(merged, merged.set('a.yaml', URL_A, 'Tulip-77421-fen'));
-  const sops = (body) => testWorkspace({ '.sops.yaml': sopsConfig(), 'a.yaml': secret(body) });
-  const aliased = sops('  annotations: { note: &a Tulip-77 }\nstringData:\n  password: *a\n');
-  await expectRefusal(aliased, aliased.set('a.yaml', 'password', 'Tulip-77'));
-  const covered = sops('stringData:\n  <<: { password: Tulip-77 }\n');
-  await covered.set('a.yaml', 'password', 'Tulip-77');
-  expect(covered.read('a.yaml')).not.toContain('Tulip-77');
-});
+test.each(['Tulip-77421-fen', 'Rose-78'])(
+  'no scheme sets %s while the old password would stay in clear',
+  async (value) => {
+    const merged = administrator({ 'a.yaml': paas(`  secrets:\n    <<: { "${URL_A}": Tulip-77421-fen }\n`) });
+    await expectRefusal(merged, merged.set('a.yaml', URL_A, value));
+    const sops = (body) => testWorkspace({ '.sops.yaml': sopsConfig(), 'a.yaml': secret(body) });
+    const aliased = sops('  annotations: { note: &a Tulip-77421-fen }\nstringData:\n  password: *a\n');
+    await expectRefusal(aliased, aliased.set('a.yaml', 'password', value));
+    const covered = sops('stringData:\n  <<: { password: Tulip-77421-fen }\n');
+    await covered.set('a.yaml', 'password', value);
+    expect(covered.read('a.yaml')).not.toContain('Tulip-77');
+  },
+);
 
 test('a merged password of a plain Secret is reported once', async () => {
   const repo = testWorkspace({ 'a.yaml': secret('stringData:\n  <<: { password: Marigold-7421 }\n') });

@@ -8,7 +8,7 @@ import { askSecret, askText, choose, type Outcome, type Target, type WriteOption
 import { type KeyReference, locate } from '../protection/locate';
 import { findOwner, ownerOf, refuseProtectedItems, requireKeyToWrite, valueAt, writerFor } from '../protection/schemes';
 import { selectedLeaves } from '../protection/selection';
-import { refuseClearTwin } from '../protection/written-elsewhere';
+import { refuseClearLeftover } from '../protection/written-elsewhere';
 import type { Workspace } from '../workspace/workspace';
 import { confirmRemovals, lostUses } from './keys-in-use';
 import { describeSet, meantValue } from './given-value';
@@ -43,7 +43,7 @@ export async function setValue(
   const value = await meantValue(workspace, destination, await read(formatPath(address.path)), options);
   const outcome = await scheme.set(workspace, document, address, value, options);
   const changed = outcome.changes.find((change) => change.path === path);
-  if (changed) refuseClearTwin(document, address, value, changed);
+  if (changed) refuseClearLeftover(document, address, value, changed);
   const done = changed ? describeSet(destination) : `${formatPath(address.path)} has that value already.`;
   const copies = changed ? await noteOnCopies(workspace, document, address, value) : [];
   return { ...outcome, notes: [...(outcome.notes ?? []), done, ...copies] };
