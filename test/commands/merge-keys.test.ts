@@ -122,6 +122,12 @@ test.each(['Tulip-77421-fen', 'Rose-78'])(
   },
 );
 
+test('a plain word is a secret once it is set as one, and must not stay in clear', async () => {
+  const body = '  annotations: { note: &a tulip }\nstringData:\n  password: *a\n';
+  const repo = testWorkspace({ '.sops.yaml': sopsConfig(), 'a.yaml': secret(body) });
+  await expectRefusal(repo, repo.set('a.yaml', 'password', 'tulip'));
+});
+
 test('a merged password of a plain Secret is reported once', async () => {
   const repo = testWorkspace({ 'a.yaml': secret('stringData:\n  <<: { password: Marigold-7421 }\n') });
   expect(await rulesOf(repo)).toEqual(['secret-plaintext']);

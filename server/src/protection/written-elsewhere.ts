@@ -27,7 +27,7 @@ export function refuseClearLeftover(document: Document, address: Address, value:
   const old = lookup(document, address)?.kind === 'scalar' ? undefined : textAt(lookupMerged(document, address));
   const text = old && secretText(path[0], old);
   if (!text || isHarmless(String(path.at(-1)), text)) return;
-  // Whatever its key is called, it stood where a secret belongs. Ciphertext, a name or an example may stay.
+  // It is judged as a password, since a key such as a Paas's URL says nothing of what it holds.
   if (text !== value.text() && evidenceAmongSecrets('password', text) !== 'sure') return;
   const result = change.result ?? reparse(document, changedText(change));
   if (leavesOf(result, (scalar) => scalar.value === old).length > 0) throw writtenElsewhere(path);
